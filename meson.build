@@ -1,0 +1,20 @@
+project('ktabled', 'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DKTABLED_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-unused-parameter',
+  language: 'c')
+
+root_includes = include_directories('.', 'include')
+threads = dependency('threads')
+msgpack = dependency('msgpack-c', 'msgpack')
+
+subdir('server')
+
+if get_option('tests')
+  subdir('tests/unit')
+endif

@@ -1,0 +1,90 @@
+#include "base/files.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool folder_make(const char *path, struct error *error) {
+    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        return true;
+    if (errno == ENOENT && *path) {
+        char *copy = text_of("%s", path);
+        bool made = folder_make(dirname(copy), error);
+        free(copy);
+        if (!made)
+            return false;
+        if (mkdir(path, 0700) == 0 || errno == EEXIST)
+            return true;
+    }
+    return fail_errno(error, "cannot make the folder %s", path);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    return remove(path);
+}
+
+bool folder_remove(const char *path, struct error *error) {
+    if (nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT)
+        return true;
+    return fail_errno(error, "cannot remove %s", path);
+}
+
+bool path_sync(const char *path, struct error *error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool synced = (file >= 0 && fsync(file) == 0) || fail_errno(error, "cannot sync %s", path);
+    if (file >= 0)
+        close(file);
+    return synced;
+}
+
+bool path_rename_durably(const char *from, const char *to, struct error *error) {
+    if (rename(from, to) != 0)
+        return fail_errno(error, "cannot rename %s to %s", from, to);
+    char *copy = text_of("%s", to);
+    bool synced = path_sync(dirname(copy), error);
+    free(copy);
+    return synced;
+}
+
+static bool file_write(const char *path, struct slice contents, struct error *error) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!file)
+        return fail_errno(error, "cannot create %s", path);
+    bool written = fwrite(contents.data, 1, contents.size, file) == contents.size;
+    return (fclose(file) == 0 && written) || fail_errno(error, "cannot write %s", path);
+}
+
+bool file_replace(const char *path, struct slice contents, struct error *error) {
+    char *draft = text_of("%s.new", path);
+    bool replaced = file_write(draft, contents, error) && path_sync(draft, error) &&
+                    path_rename_durably(draft, path, error);
+    free(draft);
+    return replaced;
+}
+
+bool file_read(const char *path, size_t limit, struct buffer *contents, struct error *error) {
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return fail(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_SYSTEM, "cannot open %s: %m",
+                    path);
+    size_t total = 0;
+    while (total <= limit && !feof(file) && !ferror(file)) {
+        size_t got = fread(buffer_reserve(contents, BUFSIZ), 1, BUFSIZ, file);
+        contents->size += got;
+        total += got;
+    }
+    bool read = !ferror(file) || fail_errno(error, "cannot read %s", path);
+    fclose(file);
+    if (read && total > limit)
+        return fail(error, ERROR_TOO_LARGE, "%s is larger than the limit of %zu bytes", path,
+                    limit);
+    return read;
+}

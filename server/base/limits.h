@@ -1,0 +1,17 @@
+/* Every bound on what users can bring, and on what the server holds at once. */
+#pragma once
+
+#define KIB 1024L
+#define MIB (1024L * KIB)
+
+/* Input */
+#define LIMIT_MESSAGE_BYTES (64 * MIB) /* a key or a value; brokers default to 1 MiB */
+#define LIMIT_NESTING 1000             /* arrays and objects within a value, as in Jackson */
+#define LIMIT_EXPRESSION_DEPTH 200     /* operators and brackets within an expression */
+#define LIMIT_CONFIG_BYTES (1 * MIB)   /* the configuration file */
+#define LIMIT_STREAM_THREADS 64        /* each has a consumer and a producer of its own */
+
+/* Working sizes */
+#define LIMIT_ERROR_TEXT 640        /* bytes of a sentence: two topic names and a cause */
+#define LIMIT_BATCH_RECORDS 2000    /* records fetched, confirmed and processed together */
+#define LIMIT_SORT_BYTES (48 * MIB) /* rows sorted in memory before they go to a run on disk */

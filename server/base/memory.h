@@ -1,0 +1,16 @@
+/* Allocation that cannot fail. Every size is bounded by limits.h before it gets here, so running
+ * out of memory ends the process. Release with free(). */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Zeroed room for count items. Never null, even for none. */
+__attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t size);
+
+/* Like realloc: what is added is not zeroed. */
+__attribute__((returns_nonnull)) void *reallocate(void *block, size_t count, size_t size);
+
+/* A new formatted string. */
+__attribute__((returns_nonnull, format(printf, 1, 2))) char *text_of(const char *format, ...);

@@ -1,0 +1,10 @@
+server_sources += files(
+  'bytes.c',
+  'clock.c',
+  'error.c',
+  'files.c',
+  'log.c',
+  'memory.c',
+  'suggest.c',
+  'thread.c',
+)

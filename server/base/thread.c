@@ -1,0 +1,49 @@
+#include "base/thread.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
+    pthread_t thread;
+    errno = pthread_create(&thread, NULL, run, argument);
+    if (errno) {
+        log_error("server", "cannot start a thread: %m");
+        abort();
+    }
+    char short_name[16];
+    snprintf(short_name, sizeof short_name, "%s", name);
+    pthread_setname_np(thread, short_name);
+    return thread;
+}
+
+void monitor_init(struct monitor *monitor) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&monitor->changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&monitor->mutex, NULL);
+}
+
+void monitor_destroy(struct monitor *monitor) {
+    pthread_cond_destroy(&monitor->changed);
+    pthread_mutex_destroy(&monitor->mutex);
+}
+
+bool monitor_wait_until(struct monitor *monitor, int64_t deadline_ms) {
+    int64_t left_ms = deadline_ms - clock_steady_ms();
+    if (left_ms <= 0)
+        return false;
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    int64_t nanoseconds = until.tv_nsec + left_ms % 1000 * 1000000;
+    until.tv_sec += left_ms / 1000 + nanoseconds / 1000000000;
+    until.tv_nsec = nanoseconds % 1000000000;
+    pthread_cond_timedwait(&monitor->changed, &monitor->mutex, &until);
+    return true;
+}

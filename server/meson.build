@@ -1,0 +1,44 @@
+rdkafka_prefix = get_option('rdkafka_prefix')
+if rdkafka_prefix == ''
+  rdkafka = dependency('rdkafka', version: '>= 2.0.2')
+  rdkafka_headers = rdkafka.get_variable('includedir')
+else
+  # That librdkafka needs the OpenSSL and libcurl beside it, so its folder is searched first.
+  rdkafka = declare_dependency(link_args: [
+    rdkafka_prefix / 'lib' / 'librdkafka.so',
+    '-Wl,-rpath,' + rdkafka_prefix / 'lib',
+    '-Wl,--allow-shlib-undefined',
+  ])
+  rdkafka_headers = rdkafka_prefix / 'include'
+endif
+
+server_libraries = [
+  rdkafka,
+  declare_dependency(compile_args: '-isystem' + rdkafka_headers / 'librdkafka'),
+  dependency('lmdb'),
+  dependency('yajl'),
+  dependency('libcrypto'),
+  dependency('libxxhash'),
+  dependency('libevent'),
+  dependency('inih'),
+  cc.find_library('m'),
+  msgpack,
+  threads,
+]
+
+# The sanitizers bring an allocator of their own.
+allocator = get_option('b_sanitize') == 'none' ? dependency('jemalloc') : []
+
+# Each part, lowest layer first, adds its files to server_sources.
+server_sources = []
+foreach part : ['base', 'value', 'format', 'expr', 'store', 'kafka', 'pipeline', 'table', 'stream',
+                'service', 'rpc', 'http', 'config', 'commands']
+  subdir(part)
+endforeach
+
+server_includes = [include_directories('.'), root_includes]
+server = declare_dependency(
+  link_with: static_library('server', server_sources,
+    include_directories: server_includes, dependencies: server_libraries),
+  include_directories: server_includes,
+  dependencies: server_libraries)
