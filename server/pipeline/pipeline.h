@@ -15,6 +15,9 @@ const char *pipeline_table_name(const struct pipeline *pipeline, size_t table);
 size_t pipeline_step_count(const struct pipeline *pipeline);
 const char *pipeline_step_name(const struct pipeline *pipeline, size_t step);
 
+/* The top-level fields that are read of a joined table's rows, by index; null past the last. */
+const char *pipeline_table_field(const struct pipeline *pipeline, size_t table, size_t field);
+
 /* If not, the caller may leave a record's headers out. */
 bool pipeline_reads_headers(const struct pipeline *pipeline);
 

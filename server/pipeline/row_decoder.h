@@ -11,6 +11,12 @@ struct row_format;
  * in "key_format = text; value_format = json". */
 const char *row_format_signature(const struct row_format *format);
 
+/* Whether `key` or `value` is set, so that a row is not simply its record. */
+bool row_format_is_projected(const struct row_format *format);
+
+/* Whether it has text keys and JSON values, and is not projected. */
+bool row_format_is_plain(const struct row_format *format);
+
 /* One thread's working memory for a format, which must outlive it. */
 struct row_decoder;
 
