@@ -42,6 +42,24 @@ enum metric_kind {
     X(lag, GAUGE, "lag", "Offsets still to be processed in this instance's partitions.") \
     X(partitions, GAUGE, "partitions", "Source partitions that this instance holds.") \
     X(barrier_wait_us, TOTAL_MICROSECONDS, "barrier_wait_seconds_total", "Time spent waiting for tables to be confirmed.")
+
+#define SOCKET_METRICS(X) \
+    X(connections, GAUGE, "connections", "Clients connected to the socket.") \
+    X(requests, COUNTER, "requests_total", "Requests read from the socket.") \
+    X(refused_connections, COUNTER, "refused_connections_total", "Clients turned away at the limit on connections.") \
+    X(bad_clients, COUNTER, "bad_clients_total", "Connections closed for a malformed or oversized request, or for holding too much memory.")
+
+/* X(NAME, label): what became of each key that get or mget asked for. */
+#define LOOKUP_RESULTS(X) \
+    X(FOUND, "found") \
+    X(NOT_FOUND, "not_found") \
+    X(NOT_READY, "not_ready") \
+    X(STALE, "stale") \
+    X(BAD_ROW, "bad_row") \
+    X(ERROR, "error")
+
+/* The upper bounds of the histogram of lookup times, in microseconds. */
+#define LOOKUP_BUCKETS_US 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 10000, 100000, 1000000
 /* clang-format on */
 
 #define METRIC_FIELD(field, kind, family, help) int64_t field;
@@ -52,4 +70,20 @@ struct table_figures {
 
 struct stream_figures {
     STREAM_METRICS(METRIC_FIELD)
+};
+
+struct socket_figures {
+    SOCKET_METRICS(METRIC_FIELD)
+};
+
+#define LOOKUP_RESULT_CONSTANT(name, label) LOOKUP_##name,
+enum lookup_result { LOOKUP_RESULTS(LOOKUP_RESULT_CONSTANT) LOOKUP_RESULT_COUNT };
+
+enum { LOOKUP_BUCKET_COUNT = sizeof((int[]){LOOKUP_BUCKETS_US}) / sizeof(int) };
+
+/* From a get or mget being read to its answer being ready. The buckets are not cumulative, and the
+ * extra one is for what outlasts every bound. */
+struct lookup_times {
+    int64_t buckets[LOOKUP_BUCKET_COUNT + 1];
+    int64_t total_us;
 };
