@@ -3,6 +3,7 @@
 #pragma once
 
 enum log_level { LEVEL_DEBUG, LEVEL_INFO, LEVEL_WARNING, LEVEL_ERROR };
+enum log_format { LOG_AS_TEXT, LOG_AS_JSON };
 
 __attribute__((format(printf, 3, 4))) void log_event(enum log_level level, const char *subject,
                                                      const char *format, ...);

@@ -1,1 +1,3 @@
-server_sources += files()
+server_sources += files(
+  'state_lock.c',
+)

@@ -1,0 +1,59 @@
+#include "commands/state_lock.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Unlike flock, a record lock can tell who holds it. */
+static bool take(int file, const char *state_dir, struct error *error) {
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    if (fcntl(file, F_SETLK, &lock) == 0)
+        return true;
+    if ((errno != EAGAIN && errno != EACCES) || fcntl(file, F_GETLK, &lock) != 0)
+        return fail_errno(error, "cannot lock the state folder %s", state_dir);
+    if (lock.l_pid <= 0)
+        return fail(error, ERROR_UNAVAILABLE, "the state folder %s is in use by another ktabled",
+                    state_dir);
+    return fail(error, ERROR_UNAVAILABLE,
+                "the state folder %s is in use by another ktabled, process %d", state_dir,
+                (int)lock.l_pid);
+}
+
+static bool make_private(const char *state_dir, struct error *error) {
+    struct stat folder;
+    if (!folder_make(state_dir, error))
+        return false;
+    if (stat(state_dir, &folder) != 0)
+        return fail_errno(error, "cannot use the state folder %s", state_dir);
+    if (!S_ISDIR(folder.st_mode))
+        return fail(error, ERROR_INVALID, "the state folder %s is not a folder", state_dir);
+    if (folder.st_mode & S_ISVTX && folder.st_mode & S_IWOTH && folder.st_nlink > 2)
+        return fail(error, ERROR_INVALID,
+                    "%s is shared with other users; give state_dir a folder of its own", state_dir);
+    /* Files that root made here would lock the server's own user out. */
+    if (geteuid() == 0 && folder.st_uid != 0)
+        return fail(error, ERROR_DENIED,
+                    "the state folder %s belongs to user %u; run this as that user, as with "
+                    "sudo -u '#%u'",
+                    state_dir, folder.st_uid, folder.st_uid);
+    return (folder.st_mode & 0777) == 0700 || chmod(state_dir, 0700) == 0 ||
+           fail_errno(error, "cannot make the state folder %s private", state_dir);
+}
+
+int state_lock(const char *state_dir, struct error *error) {
+    if (!make_private(state_dir, error))
+        return -1;
+    char *path = text_of("%s/lock", state_dir);
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    bool held =
+        file >= 0 ? take(file, state_dir, error) : fail_errno(error, "cannot open %s", path);
+    free(path);
+    if (!held && file >= 0)
+        close(file);
+    return held ? file : -1;
+}

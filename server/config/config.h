@@ -1,0 +1,50 @@
+/* The configuration file, read and checked, as the options that each part takes. Loading needs no
+ * broker and touches no state. A configuration never changes, so threads share it; it owns all that
+ * it points to, and must outlive every table and stream made from it. */
+#pragma once
+
+#include "base/log.h"
+#include "stream/stream.h"
+#include "table/table.h"
+
+struct server_options {
+    const char *state_dir;
+    const char *socket;
+    const char *socket_group; /* or null */
+    const char *http;         /* HOST:PORT, or null */
+    enum log_level log_level;
+    enum log_format log_format;
+};
+
+struct config {
+    struct server_options server;
+    struct table_options *tables; /* in the order written, as are the streams */
+    size_t table_count;
+    struct stream_options *streams;
+    size_t stream_count;
+};
+
+enum config_scope {
+    CONFIG_WHOLE,
+    /* For work without a broker or state: [server], [kafka] and kafka.* settings may be absent, and
+     * only their names are looked at, so the variables and files that they refer to need not exist.
+     */
+    CONFIG_JOBS,
+};
+
+/* Null at the first mistake, which reads "FILE:LINE: SETTING: cause". */
+struct config *config_load(const char *path, enum config_scope scope, struct error *error);
+
+/* The same for text in memory. The path only names it in errors. */
+struct config *config_parse(const char *path, struct slice text, enum config_scope scope,
+                            struct error *error);
+
+void config_free(struct config *config);
+
+/* Null with ERROR_NOT_FOUND, and the nearest name, if there is no such one. */
+const struct table_options *config_table(const struct config *config, const char *name,
+                                         struct error *error);
+
+/* Likewise. A null name stands for the file's only stream. */
+const struct stream_options *config_stream(const struct config *config, const char *name,
+                                           struct error *error);
