@@ -1,0 +1,61 @@
+"""A Kafka cluster of one's own, run by ops/kafka."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from harness.kafka import Kafka
+from harness.programs import ROOT, run
+
+
+class Cluster(Kafka):
+    """Nodes are numbered from 1, which is also their broker id. With no node given, all are meant.
+
+    `listeners` are further ones, such as "SECURE:SASL_SSL". The helpers inherited from Kafka always
+    use the plain listener.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        brokers: int = 1,
+        properties: Mapping[str, object] | None = None,
+        listeners: Iterable[str] = (),
+        jvm: str | None = None,
+    ) -> None:
+        self.folder = folder
+        self._jvm = [f"--jvm={jvm}"] if jvm else []
+        options = [f"--brokers={brokers}", *self._jvm]
+        options += [f"--property={name}={value}" for name, value in (properties or {}).items()]
+        options += [f"--listener={listener}" for listener in listeners]
+        super().__init__(self._command("start", *options))
+
+    def listener(self, name: str) -> str:
+        return self._command("address", name)
+
+    def start(self, node: int | None = None) -> None:
+        self._command("start", *self._jvm, node=node)
+
+    def stop(self, node: int | None = None) -> None:
+        self._command("stop", node=node)
+
+    def kill(self, node: int | None = None) -> None:
+        self._command("stop", "--kill", node=node)
+
+    def replace(self) -> None:
+        """Put a new, empty cluster at the same address."""
+        self.__dict__.pop("admin", None)
+        self._command("start", "--replace", *self._jvm)
+
+    def close(self) -> None:
+        """Kill the brokers and delete their data. Their logs stay."""
+        self.__dict__.pop("admin", None)
+        self.kill()
+        for data in self.folder.glob("node-*"):
+            if data.is_dir():
+                shutil.rmtree(data)
+
+    def _command(self, name: str, *options: str, node: int | None = None) -> str:
+        scope = [f"--node={node}"] if node else []
+        done = run(ROOT / "ops/kafka", name, self.folder, *scope, *options, timeout=600)
+        return str(done.stdout).strip()
