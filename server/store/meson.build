@@ -1,1 +1,11 @@
-server_sources += files()
+server_sources += files(
+  'builder.c',
+  'entry.c',
+  'generation.c',
+  'guard.c',
+  'manifest.c',
+  'sorter.c',
+  'tree.c',
+  'update.c',
+  'view.c',
+)

@@ -5,12 +5,13 @@
  * the file so that its table is rebuilt. */
 #pragma once
 
-#include "base/error.h"
-#include "value/record.h"
+#include "store/manifest.h"
 
 struct view;
 
 void view_close(struct view *view);
+
+const struct manifest *view_manifest(const struct view *view);
 
 /* A key without a row gives ROW_ABSENT. */
 bool view_get(struct view *view, struct slice key, struct row *row, struct error *error);
@@ -22,3 +23,16 @@ typedef bool row_visitor(void *context, struct slice key, const struct row *row)
  * that is null. The order is by bytes, but among keys that share their first 478. */
 bool view_scan(struct view *view, struct slice prefix, struct slice after, row_visitor *visit,
                void *context, struct error *error);
+
+/* Steps through every entry in key order, deletes and unreadable keys included. Start with a zeroed
+ * walk. At the end the entry's key is null, and the entries seen have been compared with the
+ * manifest. Nothing else may use the view meanwhile. */
+struct walk {
+    struct entry entry;
+    struct tally seen;
+};
+
+bool view_walk(struct view *view, struct walk *walk, struct error *error);
+
+/* The first record whose key could not be read, or ROW_ABSENT. */
+bool view_first_unreadable(struct view *view, struct row *row, struct error *error);

@@ -1,0 +1,167 @@
+#include "store/generation.h"
+
+#include "base/files.h"
+#include "base/thread.h"
+#include "store/internal.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DRAFT_NAME "draft"
+
+static char *numbered_folder(const char *table_folder, long number) {
+    return text_of("%s/%06ld", table_folder, number);
+}
+
+/* The lowest and highest generation in the folder, both 0 if there is none. */
+static bool find_numbers(const char *table_folder, long *lowest, long *highest,
+                         struct error *error) {
+    *lowest = *highest = 0;
+    DIR *folder = opendir(table_folder);
+    if (!folder)
+        return errno == ENOENT || fail_errno(error, "cannot read %s", table_folder);
+    for (struct dirent *item; (item = readdir(folder));) {
+        char *end = NULL;
+        long number = strtol(item->d_name, &end, 10);
+        if (*end || number <= 0 || end - item->d_name < 6)
+            continue;
+        *lowest = *lowest && *lowest < number ? *lowest : number;
+        *highest = *highest > number ? *highest : number;
+    }
+    closedir(folder);
+    return true;
+}
+
+static bool remove_and_free(char *folder, struct error *error) {
+    bool removed = folder_remove(folder, error);
+    free(folder);
+    return removed;
+}
+
+/* Oldest first, so that a crash never makes an older one current again. */
+static bool remove_all_but(const char *table_folder, long kept_count, struct error *error) {
+    long lowest;
+    long highest;
+    if (!find_numbers(table_folder, &lowest, &highest, error))
+        return false;
+    for (long number = lowest; number > 0 && number <= highest - kept_count; number++)
+        if (!remove_and_free(numbered_folder(table_folder, number), error))
+            return false;
+    return remove_and_free(generation_draft_folder(table_folder), error);
+}
+
+bool generations_tidy(const char *table_folder, struct error *error) {
+    return remove_all_but(table_folder, 1, error);
+}
+
+bool generations_remove(const char *table_folder, struct error *error) {
+    return remove_all_but(table_folder, 0, error) &&
+           (access(table_folder, F_OK) != 0 || path_sync(table_folder, error));
+}
+
+char *generation_draft_folder(const char *table_folder) {
+    return text_of("%s/" DRAFT_NAME, table_folder);
+}
+
+bool generation_promote_draft(const char *table_folder, struct error *error) {
+    long lowest;
+    long highest;
+    if (!find_numbers(table_folder, &lowest, &highest, error))
+        return false;
+    char *draft = generation_draft_folder(table_folder);
+    char *next = numbered_folder(table_folder, highest + 1);
+    bool promoted = path_sync(draft, error) && path_rename_durably(draft, next, error);
+    free(draft);
+    free(next);
+    return promoted && generations_tidy(table_folder, error);
+}
+
+static void *destroy(void *argument) {
+    struct generation *generation = argument;
+    for (struct view *view; (view = generation->resting_views);) {
+        generation->resting_views = view->next_resting;
+        view_destroy(view);
+    }
+    tree_close(generation->tree);
+    pthread_mutex_destroy(&generation->mutex);
+    free((void *)generation->filter.words);
+    free(generation->folder);
+    free(generation);
+    return NULL;
+}
+
+static bool open_file(struct generation *generation, struct error *error) {
+    generation->tree = tree_open(generation->folder, TREE_LIVE, 0, error);
+    struct view *view = generation->tree ? generation_view(generation, error) : NULL;
+    if (!view)
+        return fail_within(error, "%s", generation->folder);
+    generation->filter = filter_sized_for(view_manifest(view)->tally.entries);
+    view_close(view);
+    return true;
+}
+
+struct generation *generation_open(const char *table_folder, struct error *error) {
+    long lowest;
+    long highest;
+    if (!find_numbers(table_folder, &lowest, &highest, error))
+        return NULL;
+    if (highest == 0) {
+        error_set(error, ERROR_NOT_FOUND, "%s holds no table yet", table_folder);
+        return NULL;
+    }
+    struct generation *generation = allocate(1, sizeof *generation);
+    generation->folder = numbered_folder(table_folder, highest);
+    generation->holders = 1;
+    pthread_mutex_init(&generation->mutex, NULL);
+    return open_file(generation, error) ? generation : destroy(generation);
+}
+
+struct generation *generation_hold(struct generation *generation) {
+    generation->holders++;
+    return generation;
+}
+
+void generation_release(struct generation *generation) {
+    if (!generation || --generation->holders > 0)
+        return;
+    /* Closing a removed file frees its blocks, which takes too long for whoever lets go last. */
+    if (tree_is_removed(generation->tree))
+        pthread_detach(thread_start("closer", destroy, generation));
+    else
+        destroy(generation);
+}
+
+static bool fill_filter(struct view *view, const atomic_bool *cancelled, struct error *error) {
+    for (struct walk walk = {0}; view_walk(view, &walk, error);) {
+        if (!walk.entry.key.data)
+            return true;
+        if (cancelled && *cancelled)
+            return fail(error, ERROR_UNAVAILABLE, "the check was cancelled");
+        filter_add(&view->generation->filter, stored_key_hash(walk.entry.key));
+    }
+    return false;
+}
+
+bool generation_check(struct generation *generation, const atomic_bool *cancelled,
+                      struct error *error) {
+    struct view *view = generation_view(generation, error);
+    bool sound = view && fill_filter(view, cancelled, error);
+    view_close(view);
+    if (sound)
+        generation->filter_is_full = true;
+    return sound;
+}
+
+const char *generation_damage(const struct generation *generation) {
+    return tree_damage(generation->tree);
+}
+
+int64_t generation_file_bytes(const struct generation *generation) {
+    return tree_file_bytes(generation->tree);
+}
+
+bool generation_nearly_full(const struct generation *generation) {
+    return tree_nearly_full(generation->tree);
+}

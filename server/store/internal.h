@@ -1,0 +1,37 @@
+/* What the files of the store share, and nothing else may include. */
+#pragma once
+
+#include "store/filter.h"
+#include "store/generation.h"
+#include "store/tree.h"
+
+#include <pthread.h>
+
+struct generation {
+    struct tree *tree;
+    char *folder;
+    atomic_int holders;
+    struct filter filter;       /* gets every key written since the file was opened */
+    atomic_bool filter_is_full; /* and has got the older ones too */
+    pthread_mutex_t mutex;
+    struct view *resting_views; /* under the mutex */
+};
+
+struct view {
+    struct generation *generation;
+    struct cursor *cursor;
+    bool filtered;
+    struct manifest manifest;
+    uint64_t manifest_commit_id;
+    struct view *next_resting;
+};
+
+void view_destroy(struct view *view);
+
+/* The lowest key that an entry can have. */
+#define FIRST_KEY SLICE("\0")
+
+/* Whether a walk has run out of entries but the manifest. */
+static inline bool past_last_entry(struct entry entry) {
+    return !entry.key.data || entry_space(entry) == SPACE_MANIFEST;
+}
