@@ -5,6 +5,7 @@ server_sources += files(
   'files.c',
   'log.c',
   'memory.c',
+  'random.c',
   'suggest.c',
   'thread.c',
 )

@@ -52,6 +52,10 @@ bool builder_add(struct builder *builder, const struct row_change *change, struc
                       error);
 }
 
+int64_t builder_bytes(const struct builder *builder) {
+    return sorter_bytes(builder->sorter);
+}
+
 static bool next_of_view(void *context, struct entry *entry, struct error *error) {
     struct view_entries *entries = context;
     bool walked = view_walk(entries->view, &entries->walk, error);
@@ -138,7 +142,7 @@ static bool merge(struct builder *builder, const struct build_plan *plan, struct
 
 bool builder_finish(struct builder *builder, const struct build_plan *plan, struct error *error) {
     plan->manifest->tally = (struct tally){0};
-    int64_t most_bytes = plan->base.bytes + sorter_bytes(builder->sorter);
+    int64_t most_bytes = plan->base.bytes + builder_bytes(builder);
     builder->tree = tree_open(builder->draft_folder, TREE_DRAFT, most_bytes, error);
     if (!builder->tree || !merge(builder, plan, error))
         return false;

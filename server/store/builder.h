@@ -16,6 +16,9 @@ void builder_free(struct builder *builder);
 /* Takes changes in any order. */
 bool builder_add(struct builder *builder, const struct row_change *change, struct error *error);
 
+/* Of the changes so far, as entries. */
+int64_t builder_bytes(const struct builder *builder);
+
 /* Entries in rising key order, one for each key. */
 struct entry_source {
     /* The entry lasts until the next call. After the last comes one with a null key. */

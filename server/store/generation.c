@@ -133,6 +133,15 @@ void generation_release(struct generation *generation) {
         destroy(generation);
 }
 
+bool generation_manifest(struct generation *generation, struct manifest *manifest,
+                         struct error *error) {
+    struct view *view = generation_view(generation, error);
+    if (view)
+        manifest_copy(manifest, view_manifest(view));
+    view_close(view);
+    return view != NULL;
+}
+
 static bool fill_filter(struct view *view, const atomic_bool *cancelled, struct error *error) {
     for (struct walk walk = {0}; view_walk(view, &walk, error);) {
         if (!walk.entry.key.data)

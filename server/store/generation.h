@@ -34,6 +34,10 @@ bool generation_promote_draft(const char *table_folder, struct error *error);
 /* The newest commit. */
 struct view *generation_view(struct generation *generation, struct error *error);
 
+/* Replaces the manifest with that of the newest commit. */
+bool generation_manifest(struct generation *generation, struct manifest *manifest,
+                         struct error *error);
+
 /* Reads every entry and compares the sums with the manifest. Passing also makes misses faster.
  * Gives up with ERROR_UNAVAILABLE once *cancelled, which may be null, is true. */
 bool generation_check(struct generation *generation, const atomic_bool *cancelled,

@@ -20,6 +20,9 @@ struct table_options {
     int64_t tombstone_retention_ms; /* or TABLE_UNSET, to ask the broker */
 };
 
+/* Where a table keeps its generations. The caller frees it. */
+char *table_folder(const char *state_dir, const char *name);
+
 struct table;
 
 /* Starts following the topic in threads of its own. The options must outlive the table, and the

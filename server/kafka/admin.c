@@ -1,0 +1,67 @@
+#include "kafka/admin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+rd_kafka_AdminOptions_t *admin_options(struct client *client, int32_t broker) {
+    rd_kafka_AdminOptions_t *options =
+        rd_kafka_AdminOptions_new(client->handle, RD_KAFKA_ADMIN_OP_ANY);
+    char unused[128];
+    rd_kafka_AdminOptions_set_request_timeout(options, KAFKA_REQUEST_MS, unused, sizeof unused);
+    if (broker >= 0)
+        rd_kafka_AdminOptions_set_broker(options, broker, unused, sizeof unused);
+    return options;
+}
+
+rd_kafka_event_t *admin_answer(struct client *client, rd_kafka_queue_t *queue,
+                               struct error *error) {
+    /* Every request is answered, if only by its own time-out, so none is mistaken for the next. */
+    rd_kafka_event_t *answer = NULL;
+    while (!answer)
+        answer = rd_kafka_queue_poll(queue, KAFKA_REQUEST_MS);
+    if (!rd_kafka_event_error(answer))
+        return answer;
+    client_fail(client, rd_kafka_event_error(answer), error);
+    rd_kafka_event_destroy(answer);
+    return NULL;
+}
+
+static void take_setting(struct topic_settings *settings, const char *name, const char *value) {
+    if (strcmp(name, "cleanup.policy") == 0) {
+        settings->known = true;
+        settings->compacted = strstr(value, "compact") != NULL;
+        settings->expires = strstr(value, "delete") != NULL;
+    } else if (strcmp(name, "delete.retention.ms") == 0) {
+        settings->tombstone_retention_ms = strtoll(value, NULL, 10);
+    } else if (strcmp(name, "max.message.bytes") == 0) {
+        settings->max_message_bytes = strtoll(value, NULL, 10);
+    }
+}
+
+bool admin_read_settings(struct client *client, rd_kafka_queue_t *queue, const char *topic,
+                         int32_t broker, struct topic_settings *settings, struct error *error) {
+    rd_kafka_ConfigResource_t *asked = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic);
+    rd_kafka_AdminOptions_t *options = admin_options(client, broker);
+    rd_kafka_DescribeConfigs(client->handle, &asked, 1, options, queue);
+    rd_kafka_AdminOptions_destroy(options);
+    rd_kafka_ConfigResource_destroy(asked);
+
+    *settings = (struct topic_settings){.compacted = true,
+                                        .tombstone_retention_ms = DEFAULT_TOMBSTONE_RETENTION_MS,
+                                        .max_message_bytes = 1000000};
+    rd_kafka_event_t *answer = admin_answer(client, queue, error);
+    if (!answer)
+        return error->code == ERROR_DENIED;
+    size_t count = 0;
+    const rd_kafka_ConfigResource_t **resources = rd_kafka_DescribeConfigs_result_resources(
+        rd_kafka_event_DescribeConfigs_result(answer), &count);
+    rd_kafka_resp_err_t code = count ? rd_kafka_ConfigResource_error(resources[0]) : 0;
+    const rd_kafka_ConfigEntry_t **entries =
+        count ? rd_kafka_ConfigResource_configs(resources[0], &count) : NULL;
+    for (size_t i = 0; entries && i < count; i++)
+        if (rd_kafka_ConfigEntry_value(entries[i]))
+            take_setting(settings, rd_kafka_ConfigEntry_name(entries[i]),
+                         rd_kafka_ConfigEntry_value(entries[i]));
+    rd_kafka_event_destroy(answer);
+    return code != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART || client_fail(client, code, error);
+}

@@ -1,0 +1,254 @@
+#include "kafka/consumer.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "kafka/fetch.h"
+#include "kafka/group.h"
+
+#include <stdlib.h>
+
+_Static_assert(TIME_EARLIEST == RD_KAFKA_OFFSET_BEGINNING && TIME_LATEST == RD_KAFKA_OFFSET_END,
+               "times are passed on as they are");
+
+#define STAMP_PREFIX "ktabled "
+
+struct consumer {
+    struct client client;
+    struct fetcher fetcher;
+    bool rebalancing;
+    enum rebalance rebalance;
+    rd_kafka_topic_partition_list_t *granted;
+    bool leaving;
+    rd_kafka_resp_err_t last_commit;
+};
+
+/* Only notes the event, so that the caller can finish its work outside librdkafka's call. */
+static void on_rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
+                         rd_kafka_topic_partition_list_t *partitions, void *opaque) {
+    struct consumer *consumer = opaque;
+    if (consumer->leaving) {
+        rd_kafka_assign(handle, NULL);
+        return;
+    }
+    if (event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
+        rd_kafka_topic_partition_list_destroy(consumer->granted);
+        consumer->granted = rd_kafka_topic_partition_list_copy(partitions);
+        consumer->rebalance = REBALANCE_GRANTED;
+        consumer->client.trouble.text[0] = '\0';
+    } else {
+        consumer->rebalance = rd_kafka_assignment_lost(handle) ? REBALANCE_LOST : REBALANCE_REVOKED;
+    }
+    consumer->rebalancing = true;
+    rd_kafka_queue_yield(consumer->fetcher.queue);
+}
+
+static void add_callbacks(rd_kafka_conf_t *configuration) {
+    rd_kafka_conf_set_rebalance_cb(configuration, on_rebalance);
+}
+
+struct consumer *consumer_open(const char *subject, const struct settings *settings,
+                               const char *group, const char *instance_id, struct error *error) {
+    static const struct property preferred[] = {
+        {"session.timeout.ms", "10000"}, {"heartbeat.interval.ms", "500"}, {0}};
+    const struct property required[] = {
+        {"group.id", group}, {INSTANCE_ID_PROPERTY, instance_id}, {0}};
+    struct consumer *consumer = allocate(1, sizeof *consumer);
+    struct client_options options = {subject,   RD_KAFKA_CONSUMER, settings,
+                                     preferred, required,          add_callbacks};
+    if (!client_open(&consumer->client, &options, error)) {
+        free(consumer);
+        return NULL;
+    }
+    rd_kafka_poll_set_consumer(consumer->client.handle);
+    consumer->granted = rd_kafka_topic_partition_list_new(0);
+    consumer->fetcher =
+        (struct fetcher){&consumer->client, rd_kafka_queue_get_consumer(consumer->client.handle),
+                         .interrupted = &consumer->rebalancing};
+    return consumer;
+}
+
+void consumer_close(struct consumer *consumer) {
+    if (!consumer)
+        return;
+    if (consumer->rebalancing)
+        rd_kafka_assign(consumer->client.handle, NULL);
+    rd_kafka_topic_partition_list_destroy(consumer->granted);
+    rd_kafka_queue_destroy(consumer->fetcher.queue);
+    client_close(&consumer->client);
+    free(consumer);
+}
+
+rd_kafka_t *consumer_handle(struct consumer *consumer) {
+    return consumer->client.handle;
+}
+
+static bool succeeded(struct consumer *consumer, rd_kafka_resp_err_t code, struct error *error) {
+    return !code || client_fail(&consumer->client, code, error);
+}
+
+bool consumer_join(struct consumer *consumer, const char *const *topics, size_t count,
+                   struct error *error) {
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)count);
+    for (size_t i = 0; i < count; i++)
+        rd_kafka_topic_partition_list_add(list, topics[i], RD_KAFKA_PARTITION_UA);
+    rd_kafka_resp_err_t code = rd_kafka_subscribe(consumer->client.handle, list);
+    rd_kafka_topic_partition_list_destroy(list);
+    return succeeded(consumer, code, error);
+}
+
+static bool is_member(rd_kafka_t *handle) {
+    char *id = rd_kafka_memberid(handle);
+    bool member = id && *id;
+    rd_kafka_mem_free(handle, id);
+    return member;
+}
+
+/* Closing would keep a member with an instance id in the group, so it unsubscribes first. */
+void consumer_leave(struct consumer *consumer) {
+    rd_kafka_t *handle = consumer->client.handle;
+    consumer->leaving = true;
+    rd_kafka_unsubscribe(handle);
+    if (consumer->rebalancing)
+        consumer_give_up(consumer, &(struct error){0});
+    int64_t deadline_ms = clock_steady_ms() + KAFKA_REQUEST_MS;
+    while (is_member(handle) && clock_steady_ms() < deadline_ms) {
+        rd_kafka_message_t *message = rd_kafka_consumer_poll(handle, 1);
+        if (message)
+            rd_kafka_message_destroy(message);
+    }
+    rd_kafka_consumer_close(handle);
+}
+
+bool consumer_was_replaced(struct consumer *consumer) {
+    return rd_kafka_fatal_error(consumer->client.handle, NULL, 0) ==
+           RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID;
+}
+
+const char *consumer_trouble(const struct consumer *consumer) {
+    return consumer->client.trouble.text[0] ? consumer->client.trouble.text : NULL;
+}
+
+bool consumer_fetch(struct consumer *consumer, struct batch *batch, int timeout_ms,
+                    struct error *error) {
+    return fetch_batch(&consumer->fetcher, batch, timeout_ms, error) &&
+           client_is_sound(&consumer->client, error);
+}
+
+struct position consumer_failed_partition(const struct consumer *consumer) {
+    return (struct position){consumer->fetcher.failed_topic, consumer->fetcher.failed_partition,
+                             OFFSET_NONE};
+}
+
+enum rebalance consumer_rebalance(const struct consumer *consumer) {
+    return consumer->rebalancing ? consumer->rebalance : REBALANCE_NONE;
+}
+
+size_t consumer_granted_count(const struct consumer *consumer) {
+    return (size_t)consumer->granted->cnt;
+}
+
+struct position consumer_granted(const struct consumer *consumer, size_t index) {
+    const rd_kafka_topic_partition_t *granted = &consumer->granted->elems[index];
+    return (struct position){granted->topic, granted->partition, OFFSET_NONE};
+}
+
+bool consumer_give_up(struct consumer *consumer, struct error *error) {
+    consumer->rebalancing = false;
+    return succeeded(consumer, rd_kafka_assign(consumer->client.handle, NULL), error);
+}
+
+bool consumer_read(struct consumer *consumer, const struct position *positions, size_t count,
+                   struct error *error) {
+    consumer->rebalancing = false;
+    rd_kafka_topic_partition_list_t *list = list_of_positions(positions, count);
+    rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client.handle, list);
+    rd_kafka_topic_partition_list_destroy(list);
+    return succeeded(consumer, code, error);
+}
+
+int64_t consumer_progress(struct consumer *consumer, const char *topic, int32_t partition) {
+    rd_kafka_topic_partition_list_t *list =
+        list_of_positions(&(struct position){topic, partition, OFFSET_NONE}, 1);
+    rd_kafka_position(consumer->client.handle, list);
+    int64_t offset = list->elems[0].offset;
+    rd_kafka_topic_partition_list_destroy(list);
+    return offset < 0 ? OFFSET_NONE : offset;
+}
+
+rd_kafka_topic_partition_list_t *list_of_commits(const struct commit *commits, size_t count) {
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)count);
+    for (size_t i = 0; i < count; i++) {
+        const struct position *position = &commits[i].position;
+        rd_kafka_topic_partition_t *added =
+            rd_kafka_topic_partition_list_add(list, position->topic, position->partition);
+        added->offset = position->offset;
+        char *stamp = text_of(STAMP_PREFIX "%s", commits[i].identity);
+        list_set_metadata(added, stamp);
+        free(stamp);
+    }
+    return list;
+}
+
+bool consumer_commit(struct consumer *consumer, const struct commit *commits, size_t count,
+                     struct error *error) {
+    rd_kafka_topic_partition_list_t *list = list_of_commits(commits, count);
+    consumer->last_commit = client_commit(&consumer->client, list);
+    rd_kafka_topic_partition_list_destroy(list);
+    return succeeded(consumer, consumer->last_commit, error);
+}
+
+bool consumer_is_outsider(const struct consumer *consumer) {
+    return consumer->last_commit == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID ||
+           consumer->last_commit == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION ||
+           consumer->last_commit == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS;
+}
+
+/* Deleting a topic erases its offsets, but a commit that was under way can put one back. An offset
+ * from another cluster was carried over on purpose, and one with no topic id cannot be judged. */
+static bool of_an_earlier_topic(const rd_kafka_topic_partition_t *stored, const char *identity) {
+    struct slice stamp = {stored->metadata, stored->metadata_size};
+    char *own = text_of(STAMP_PREFIX "%s", identity);
+    struct slice cluster = {own, (size_t)(strchrnul(own, '/') - own) + 1};
+    bool earlier = strlen(own) > cluster.size && stamp.size > cluster.size &&
+                   slice_starts_with(stamp, cluster) && !slice_equal(stamp, slice_of(own));
+    free(own);
+    return earlier;
+}
+
+bool consumer_committed(struct consumer *consumer, struct commit *commits, size_t count,
+                        struct error *error) {
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)count);
+    for (size_t i = 0; i < count; i++)
+        rd_kafka_topic_partition_list_add(list, commits[i].position.topic,
+                                          commits[i].position.partition);
+    rd_kafka_resp_err_t code = rd_kafka_committed(consumer->client.handle, list, KAFKA_REQUEST_MS);
+    code = code ? code : list_first_error(list);
+    for (size_t i = 0; !code && i < count; i++) {
+        const rd_kafka_topic_partition_t *stored = rd_kafka_topic_partition_list_find(
+            list, commits[i].position.topic, commits[i].position.partition);
+        bool usable = stored->offset >= 0 && !of_an_earlier_topic(stored, commits[i].identity);
+        commits[i].position.offset = usable ? stored->offset : OFFSET_NONE;
+    }
+    rd_kafka_topic_partition_list_destroy(list);
+    return succeeded(consumer, code, error);
+}
+
+struct position *consumer_offsets_at(struct consumer *consumer, const char *topic, int64_t time_ms,
+                                     size_t *count, struct error *error) {
+    struct client *client = &consumer->client;
+    *count = (size_t)client_count_partitions(client, topic, NULL, error);
+    struct position *ends = positions_of_topic(topic, *count, TIME_LATEST);
+    struct position *found = positions_of_topic(topic, *count, time_ms);
+    /* The ends come first, so that a record written meanwhile is not passed over. */
+    bool resolved = *count > 0 &&
+                    (time_ms < 0 || client_resolve_offsets(client, ends, *count, error)) &&
+                    client_resolve_offsets(client, found, *count, error);
+    for (size_t i = 0; resolved && i < *count; i++)
+        if (found[i].offset < 0)
+            found[i] = ends[i];
+    free(ends);
+    if (resolved)
+        return found;
+    free(found);
+    return NULL;
+}

@@ -1,0 +1,81 @@
+/* A member of a consumer group. For one thread.
+ *
+ * The group only says which partitions are this member's. What is fetched, and from where, is
+ * always said outright with consumer_read, so no position inside librdkafka is ever relied on. */
+#pragma once
+
+#include "base/setting.h"
+#include "kafka/batch.h"
+#include "kafka/position.h"
+
+struct consumer;
+
+/* With an instance id, a restarted process takes its old place at once instead of waiting for the
+ * group to miss it. Without one it can still read and commit. The subject and the settings must
+ * outlive the consumer. */
+struct consumer *consumer_open(const char *subject, const struct settings *settings,
+                               const char *group, const char *instance_id, struct error *error);
+
+/* Keeps its place in the group, for a while, unless it has left. */
+void consumer_close(struct consumer *consumer);
+
+bool consumer_join(struct consumer *consumer, const char *const *topics, size_t count,
+                   struct error *error);
+void consumer_leave(struct consumer *consumer);
+
+/* Whether it failed because another process joined under the same instance id. */
+bool consumer_was_replaced(struct consumer *consumer);
+
+/* What librdkafka last reported of the group or the brokers since a rebalance, or null. */
+const char *consumer_trouble(const struct consumer *consumer);
+
+/* Waits for the first record only. It must be called every few minutes, even when nothing is being
+ * read. After a failure the consumer must be closed; ERROR_NOT_FOUND means that the offset of
+ * consumer_failed_partition is not in the log. */
+bool consumer_fetch(struct consumer *consumer, struct batch *batch, int timeout_ms,
+                    struct error *error);
+struct position consumer_failed_partition(const struct consumer *consumer);
+
+enum rebalance {
+    REBALANCE_NONE,
+    REBALANCE_GRANTED, /* answer with consumer_read */
+    REBALANCE_REVOKED, /* all of them: commit, then answer with consumer_give_up */
+    REBALANCE_LOST,    /* the same, but others have them already, and it is too late to commit */
+};
+
+/* Asked after each fetch. Nothing more is fetched until the rebalance has been answered. */
+enum rebalance consumer_rebalance(const struct consumer *consumer);
+size_t consumer_granted_count(const struct consumer *consumer);
+struct position consumer_granted(const struct consumer *consumer, size_t index);
+bool consumer_give_up(struct consumer *consumer, struct error *error);
+
+/* From now on fetches these partitions, from these offsets, and no others. */
+bool consumer_read(struct consumer *consumer, const struct position *positions, size_t count,
+                   struct error *error);
+
+/* Where fetching has got to, transaction markers included, or OFFSET_NONE. Only for show. */
+int64_t consumer_progress(struct consumer *consumer, const char *topic, int32_t partition);
+
+/* An offset of the group, with the identity of the topic in which it was one. */
+struct commit {
+    struct position position;
+    const char *identity;
+};
+
+bool consumer_commit(struct consumer *consumer, const struct commit *commits, size_t count,
+                     struct error *error);
+
+/* Whether the last commit was refused because the group has members, and this is not one. */
+bool consumer_is_outsider(const struct consumer *consumer);
+
+/* Fills in the group's offsets. One that is missing, or that belongs to an earlier topic of the
+ * same name, becomes OFFSET_NONE. */
+bool consumer_committed(struct consumer *consumer, struct commit *commits, size_t count,
+                        struct error *error);
+
+/* The offset of the first record at or after a time, in each partition of a topic; the end if there
+ * is none. The caller frees the array, which is null on failure. */
+#define TIME_EARLIEST (-2)
+#define TIME_LATEST (-1)
+struct position *consumer_offsets_at(struct consumer *consumer, const char *topic, int64_t time_ms,
+                                     size_t *count, struct error *error);

@@ -1,0 +1,255 @@
+#include "kafka/producer.h"
+
+#include "base/memory.h"
+#include "kafka/group.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    QUEUE_BYTES = 8 * MIB, /* beyond it, sending waits for the broker */
+    RECORD_OVERHEAD = 200, /* librdkafka's own, for each queued record */
+    FULL_WAIT_MS = 100,
+    TRANSACTION_SLACK_MS = 10000,
+    TRANSACTION_CALL_MS = 10000,
+};
+
+struct producer {
+    struct client client;
+    rd_kafka_topic_t **topics;
+    size_t topic_count;
+    bool transactional;
+    bool in_transaction;
+    size_t queued_bytes;
+    rd_kafka_resp_err_t first_failure; /* since the last flush */
+    const char *failed_topic;
+};
+
+static bool is_refusal(rd_kafka_resp_err_t code) {
+    return code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE ||
+           code == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE ||
+           code == RD_KAFKA_RESP_ERR_INVALID_RECORD ||
+           code == RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP || code == RD_KAFKA_RESP_ERR_INVALID_MSG;
+}
+
+/* A record's opaque pointer is its weight in the queue. */
+static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, void *opaque) {
+    struct producer *producer = opaque;
+    producer->queued_bytes -= (uintptr_t)message->_private;
+    /* A refusal is the cause of whatever fails with it. */
+    if (message->err && (!producer->first_failure || is_refusal(message->err))) {
+        producer->first_failure = message->err;
+        producer->failed_topic = rd_kafka_topic_name(message->rkt);
+    }
+}
+
+static void add_callbacks(rd_kafka_conf_t *configuration) {
+    rd_kafka_conf_set_dr_msg_cb(configuration, on_delivery);
+}
+
+struct digits {
+    char text[24];
+};
+
+static struct digits digits_of(int64_t number) {
+    struct digits digits;
+    snprintf(digits.text, sizeof digits.text, "%lld", (long long)number);
+    return digits;
+}
+
+static bool open_client(struct producer *producer, const struct producer_options *options,
+                        struct error *error) {
+    const char *asked = settings_property(options->settings, "batch.size");
+    struct digits batch_bytes =
+        digits_of(MIN(options->batch_bytes, asked ? strtoll(asked, NULL, 0) : MIB));
+    struct digits message_bytes = digits_of(2 * LIMIT_MESSAGE_BYTES);
+    struct digits transaction_ms = digits_of(options->transaction_ms + TRANSACTION_SLACK_MS);
+    const struct property preferred[] = {
+        {"partitioner", "murmur2_random"},
+        {"linger.ms", "10"}, /* a caller with nothing more to send flushes instead */
+        {"message.max.bytes", message_bytes.text},
+        {"message.timeout.ms", producer->transactional ? NULL : "30000"},
+        {"transaction.timeout.ms", transaction_ms.text},
+        {0},
+    };
+    const struct property required[] = {
+        {"transactional.id", options->transactional_id}, {"batch.size", batch_bytes.text}, {0}};
+    struct client_options client = {options->subject, RD_KAFKA_PRODUCER, options->settings,
+                                    preferred,        required,          add_callbacks};
+    return client_open(&producer->client, &client, error);
+}
+
+static bool open_topic(struct producer *producer, size_t index, const char *name,
+                       struct error *error) {
+    producer->topics[index] = rd_kafka_topic_new(producer->client.handle, name, NULL);
+    if (!producer->topics[index])
+        return client_fail(&producer->client, rd_kafka_last_error(), error);
+    /* The first request finds the brokers and the second connects to one. A producer that has to
+     * do so itself waits half a second before it asks for its id. */
+    for (int request = 0; request < 2; request++)
+        if (client_count_partitions(&producer->client, name, NULL, error) == 0)
+            return fail_within(error, "cannot reach topic %s", name);
+    return true;
+}
+
+struct producer *producer_open(const struct producer_options *options, struct error *error) {
+    struct producer *producer = allocate(1, sizeof *producer);
+    producer->topics = allocate(options->topic_count, sizeof(rd_kafka_topic_t *));
+    producer->topic_count = options->topic_count;
+    producer->transactional = options->transactional_id != NULL;
+    bool open = open_client(producer, options, error);
+    for (size_t i = 0; open && i < options->topic_count; i++)
+        open = !options->topics[i] || open_topic(producer, i, options->topics[i], error);
+    if (open && producer->transactional)
+        open =
+            client_succeeded(
+                rd_kafka_init_transactions(producer->client.handle, TRANSACTION_CALL_MS), error) ||
+            fail_within(error, "cannot begin transactions as %s", options->transactional_id);
+    if (open)
+        return producer;
+    producer_close(producer);
+    return NULL;
+}
+
+void producer_close(struct producer *producer) {
+    if (!producer)
+        return;
+    if (producer->client.handle) {
+        rd_kafka_purge(producer->client.handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+        rd_kafka_poll(producer->client.handle, 0);
+    }
+    for (size_t i = 0; i < producer->topic_count; i++)
+        if (producer->topics[i])
+            rd_kafka_topic_destroy(producer->topics[i]);
+    client_close(&producer->client);
+    free((void *)producer->topics);
+    free(producer);
+}
+
+static bool be_in_transaction(struct producer *producer, struct error *error) {
+    if (producer->transactional && !producer->in_transaction &&
+        !client_succeeded(rd_kafka_begin_transaction(producer->client.handle), error))
+        return false;
+    producer->in_transaction = producer->transactional;
+    return true;
+}
+
+static enum delivery explain(struct producer *producer, rd_kafka_resp_err_t code, const char *topic,
+                             struct error *error) {
+    if (is_refusal(code)) {
+        error_set(error, ERROR_INVALID, "topic %s refused it: %s", topic, rd_kafka_err2str(code));
+        return DELIVERY_REFUSED;
+    }
+    if (client_is_sound(&producer->client, error))
+        client_fail(&producer->client, code, error);
+    error_prefix(error, "cannot write to topic %s", topic);
+    return DELIVERY_BROKEN;
+}
+
+static rd_kafka_headers_t *headers_of(const struct record *record, size_t *bytes) {
+    if (record->header_count == 0)
+        return NULL;
+    rd_kafka_headers_t *headers = rd_kafka_headers_new(record->header_count);
+    for (size_t i = 0; i < record->header_count; i++) {
+        const struct header *header = &record->headers[i];
+        rd_kafka_header_add(headers, header->name.data, (ssize_t)header->name.size,
+                            header->value.data, (ssize_t)header->value.size);
+        *bytes += header->name.size + header->value.size;
+    }
+    return headers;
+}
+
+static rd_kafka_resp_err_t enqueue(struct producer *producer, rd_kafka_topic_t *topic,
+                                   const struct record *record) {
+    size_t weight = RECORD_OVERHEAD + record->key.size + record->value.size;
+    rd_kafka_headers_t *headers = headers_of(record, &weight);
+    const rd_kafka_vu_t parts[] = {
+        {RD_KAFKA_VTYPE_RKT, {.rkt = topic}},
+        {RD_KAFKA_VTYPE_PARTITION, {.i32 = record->partition}},
+        {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
+        {RD_KAFKA_VTYPE_KEY, {.mem = {(void *)record->key.data, record->key.size}}},
+        {RD_KAFKA_VTYPE_VALUE, {.mem = {(void *)record->value.data, record->value.size}}},
+        {RD_KAFKA_VTYPE_TIMESTAMP, {.i64 = record->timestamp}},
+        {RD_KAFKA_VTYPE_OPAQUE, {.ptr = (void *)weight}}, /* NOLINT(performance-no-int-to-ptr) */
+        {RD_KAFKA_VTYPE_HEADERS, {.headers = headers}},
+    };
+    rd_kafka_error_t *outcome = rd_kafka_produceva(producer->client.handle, parts, COUNT_OF(parts));
+    if (!outcome) {
+        producer->queued_bytes += weight;
+        return RD_KAFKA_RESP_ERR_NO_ERROR;
+    }
+    rd_kafka_resp_err_t code = rd_kafka_error_code(outcome);
+    rd_kafka_error_destroy(outcome);
+    if (headers)
+        rd_kafka_headers_destroy(headers);
+    return code;
+}
+
+_Static_assert(PARTITION_ALL == RD_KAFKA_PARTITION_UA, "a partition is passed on as it is");
+
+enum delivery producer_send(struct producer *producer, size_t topic, const struct record *record,
+                            struct error *error) {
+    if (!be_in_transaction(producer, error))
+        return DELIVERY_BROKEN;
+    rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR__QUEUE_FULL;
+    if (producer->queued_bytes < QUEUE_BYTES)
+        code = enqueue(producer, producer->topics[topic], record);
+    if (!code)
+        return DELIVERY_DONE;
+    if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL)
+        return explain(producer, code, rd_kafka_topic_name(producer->topics[topic]), error);
+    rd_kafka_poll(producer->client.handle, FULL_WAIT_MS);
+    return DELIVERY_PENDING;
+}
+
+bool producer_serve(struct producer *producer) {
+    rd_kafka_poll(producer->client.handle, 0);
+    return !producer->first_failure;
+}
+
+enum delivery producer_flush(struct producer *producer, int timeout_ms, struct error *error) {
+    bool answered =
+        producer->queued_bytes == 0 || !rd_kafka_flush(producer->client.handle, timeout_ms);
+    rd_kafka_resp_err_t failure = producer->first_failure;
+    if (answered)
+        producer->first_failure = RD_KAFKA_RESP_ERR_NO_ERROR;
+    if (failure && (answered || !is_refusal(failure)))
+        return explain(producer, failure, producer->failed_topic, error);
+    if (!client_is_sound(&producer->client, error))
+        return DELIVERY_BROKEN;
+    return answered ? DELIVERY_DONE : DELIVERY_PENDING;
+}
+
+static bool add_offsets(struct producer *producer, struct consumer *consumer,
+                        const struct commit *commits, size_t count, struct error *error) {
+    rd_kafka_topic_partition_list_t *list = list_of_commits(commits, count);
+    rd_kafka_consumer_group_metadata_t *member =
+        rd_kafka_consumer_group_metadata(consumer_handle(consumer));
+    rd_kafka_error_t *outcome = rd_kafka_send_offsets_to_transaction(producer->client.handle, list,
+                                                                     member, TRANSACTION_CALL_MS);
+    rd_kafka_consumer_group_metadata_destroy(member);
+    rd_kafka_topic_partition_list_destroy(list);
+    return client_succeeded(outcome, error);
+}
+
+bool producer_commit(struct producer *producer, struct consumer *consumer,
+                     const struct commit *commits, size_t count, struct error *error) {
+    if (!be_in_transaction(producer, error) ||
+        (count > 0 && !add_offsets(producer, consumer, commits, count, error)) ||
+        !client_succeeded(rd_kafka_commit_transaction(producer->client.handle, TRANSACTION_CALL_MS),
+                          error))
+        return fail_within(error, "cannot commit the transaction");
+    producer->in_transaction = false;
+    return true;
+}
+
+bool producer_abort(struct producer *producer, struct error *error) {
+    if (!producer->in_transaction)
+        return true;
+    rd_kafka_error_t *outcome =
+        rd_kafka_abort_transaction(producer->client.handle, KAFKA_REQUEST_MS);
+    producer->in_transaction = false;
+    producer->first_failure = RD_KAFKA_RESP_ERR_NO_ERROR;
+    return client_succeeded(outcome, error) || fail_within(error, "cannot abort the transaction");
+}

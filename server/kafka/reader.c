@@ -1,0 +1,127 @@
+#include "kafka/reader.h"
+
+#include "base/memory.h"
+#include "kafka/fetch.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct reader {
+    struct client client;
+    const char *topic_name;
+    rd_kafka_topic_t *topic;
+    int32_t known_partitions;
+    struct fetcher fetcher;
+    rd_kafka_topic_partition_list_t *positions; /* by partition */
+    int64_t *ends_seen;                         /* by partition */
+};
+
+static void on_end(void *context, int32_t partition, int64_t offset) {
+    struct reader *reader = context;
+    reader->ends_seen[partition] = MAX(reader->ends_seen[partition], offset);
+}
+
+struct reader *reader_open(const char *subject, const struct settings *settings, const char *topic,
+                           struct error *error) {
+    static const struct property required[] = {{"enable.partition.eof", "true"}, {0}};
+    struct reader *reader = allocate(1, sizeof *reader);
+    struct client_options options = {subject, RD_KAFKA_CONSUMER, settings, .required = required};
+    if (!client_open(&reader->client, &options, error)) {
+        free(reader);
+        return NULL;
+    }
+    reader->topic_name = topic;
+    reader->positions = rd_kafka_topic_partition_list_new(0);
+    reader->fetcher = (struct fetcher){&reader->client, rd_kafka_queue_new(reader->client.handle),
+                                       .on_end = on_end, .context = reader};
+    return reader;
+}
+
+void reader_close(struct reader *reader) {
+    if (!reader)
+        return;
+    for (int32_t partition = 0; partition < reader->positions->cnt; partition++)
+        rd_kafka_consume_stop(reader->topic, partition);
+    rd_kafka_topic_partition_list_destroy(reader->positions);
+    rd_kafka_queue_destroy(reader->fetcher.queue);
+    if (reader->topic)
+        rd_kafka_topic_destroy(reader->topic);
+    client_close(&reader->client);
+    free(reader->ends_seen);
+    free(reader);
+}
+
+int32_t reader_partition_count(const struct reader *reader) {
+    return reader->positions->cnt;
+}
+
+/* A seek is the one call that has the broker check an offset against its epoch. */
+static bool check_epoch(struct reader *reader, struct position position, int32_t leader_epoch,
+                        struct error *error) {
+#if HAS_LEADER_EPOCHS
+    if (leader_epoch >= 0) {
+        rd_kafka_topic_partition_list_t *list = list_of_positions(&position, 1);
+        rd_kafka_topic_partition_set_leader_epoch(&list->elems[0], leader_epoch);
+        rd_kafka_error_t *outcome =
+            rd_kafka_seek_partitions(reader->client.handle, list, KAFKA_REQUEST_MS);
+        rd_kafka_topic_partition_list_destroy(list);
+        return client_succeeded(outcome, error);
+    }
+#endif
+    return true;
+}
+
+static bool learn_partition(struct reader *reader, int32_t partition, struct error *error) {
+    if (!reader->topic)
+        reader->topic = rd_kafka_topic_new(reader->client.handle, reader->topic_name, NULL);
+    if (!reader->topic)
+        return client_fail(&reader->client, rd_kafka_last_error(), error);
+    if (partition < reader->known_partitions)
+        return true;
+    reader->known_partitions =
+        client_count_partitions(&reader->client, reader->topic_name, NULL, error);
+    if (reader->known_partitions == 0)
+        return false;
+    return partition < reader->known_partitions ||
+           fail(error, ERROR_UNAVAILABLE, "a broker does not know of partition %d yet", partition);
+}
+
+bool reader_add_partition(struct reader *reader, int64_t offset, int32_t leader_epoch,
+                          struct error *error) {
+    struct position position = {reader->topic_name, reader->positions->cnt, offset};
+    if (!learn_partition(reader, position.partition, error))
+        return false;
+    if (rd_kafka_consume_start_queue(reader->topic, position.partition, offset,
+                                     reader->fetcher.queue) != 0)
+        return client_fail(&reader->client, rd_kafka_last_error(), error);
+    rd_kafka_topic_partition_list_add(reader->positions, position.topic, position.partition);
+    reader->ends_seen =
+        reallocate(reader->ends_seen, (size_t)reader->positions->cnt, sizeof(int64_t));
+    reader->ends_seen[position.partition] = offset;
+    return check_epoch(reader, position, leader_epoch, error);
+}
+
+bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, struct error *error) {
+    rd_kafka_poll(reader->client.handle, 0);
+    if (!fetch_batch(&reader->fetcher, batch, timeout_ms, error))
+        return false;
+    rd_kafka_position(reader->client.handle, reader->positions);
+    return true;
+}
+
+void reader_wake(struct reader *reader) {
+    rd_kafka_queue_yield(reader->fetcher.queue);
+}
+
+void reader_progress(struct reader *reader, int32_t partition, int64_t *offset,
+                     int32_t *leader_epoch) {
+    const rd_kafka_topic_partition_t *position = &reader->positions->elems[partition];
+#if HAS_LEADER_EPOCHS
+    if (position->offset >= *offset)
+        *leader_epoch = rd_kafka_topic_partition_get_leader_epoch(position);
+    /* An offset beyond the last record may lie in a later epoch, and would then look cut off. */
+    if (reader->ends_seen[partition] > MAX(*offset, position->offset))
+        *leader_epoch = -1;
+#endif
+    *offset = MAX(*offset, MAX(position->offset, reader->ends_seen[partition]));
+}

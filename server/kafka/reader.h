@@ -1,0 +1,32 @@
+/* Reads a topic's partitions from given offsets, committed records only, with no group and no
+ * position kept in Kafka. For one thread, but for reader_wake. */
+#pragma once
+
+#include "base/setting.h"
+#include "kafka/batch.h"
+
+struct reader;
+
+/* The arguments must outlive the reader. */
+struct reader *reader_open(const char *subject, const struct settings *settings, const char *topic,
+                           struct error *error);
+void reader_close(struct reader *reader);
+
+int32_t reader_partition_count(const struct reader *reader);
+
+/* Starts the next partition. Given the leader epoch of the record before the offset, or else a
+ * negative one, a newer librdkafka notices if the log has been cut and refilled since. */
+bool reader_add_partition(struct reader *reader, int64_t offset, int32_t leader_epoch,
+                          struct error *error);
+
+/* Waits for the first record only. After a failure the reader must be closed; ERROR_NOT_FOUND means
+ * that its offset is no longer in the log. */
+bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, struct error *error);
+
+/* Makes the fetch that is waiting, or else the next, return. */
+void reader_wake(struct reader *reader);
+
+/* Moves an offset, and its epoch, up to where fetching has got to. That can be beyond the last
+ * record, past transaction markers and what compaction has removed. */
+void reader_progress(struct reader *reader, int32_t partition, int64_t *offset,
+                     int32_t *leader_epoch);

@@ -1,0 +1,190 @@
+/* A worker's round of fetching, processing and committing, and the rebalances that interrupt it. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "stream/worker.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    IDLE_WAIT_MS = 50,
+    BARRIER_WAIT_MS = 20,
+    /* After this long without progress, it stops fetching, so that it can poll and keep its place.
+     */
+    PATIENCE_MS = 1000,
+};
+
+static struct pending *backlog_at(struct worker *worker, size_t age) {
+    return &worker->backlog[(worker->oldest + age) % COUNT_OF(worker->backlog)];
+}
+
+static void drop_oldest(struct worker *worker) {
+    batch_empty(backlog_at(worker, 0)->batch);
+    worker->oldest++;
+    worker->backlog_count--;
+}
+
+void worker_drop_backlog(struct worker *worker) {
+    batch_empty(backlog_at(worker, worker->backlog_count)->batch);
+    while (worker->backlog_count > 0)
+        drop_oldest(worker);
+    worker->holding = false;
+}
+
+static bool accept_partitions(struct worker *worker, struct error *error) {
+    size_t count = consumer_granted_count(worker->consumer);
+    struct position *granted = allocate(count, sizeof *granted);
+    for (size_t i = 0; i < count; i++)
+        granted[i] = consumer_granted(worker->consumer, i);
+    bool claimed = worker_claim(worker, granted, count, error);
+    free(granted);
+    if (claimed)
+        log_info(worker->stream->subject, "has %zu partitions in group %s", count,
+                 worker->stream->options->group);
+    return claimed;
+}
+
+static bool answer_rebalance(struct worker *worker, enum rebalance rebalance, struct error *error) {
+    worker_drop_backlog(worker);
+    if (rebalance == REBALANCE_GRANTED)
+        return accept_partitions(worker, error);
+    if (rebalance == REBALANCE_LOST && worker->verdicts_since_commit > 0)
+        return fail(error, ERROR_UNAVAILABLE, "group %s went on without it",
+                    worker->stream->options->group);
+    if (!worker_commit(worker, error))
+        return false;
+    worker->claim_count = 0;
+    worker->verdicts_since_commit = 0;
+    worker->has_partitions = false;
+    return consumer_give_up(worker->consumer, error);
+}
+
+/* The first time, the topic may just have been recreated, and a new session will know. */
+static bool handle_lost_offset(struct worker *worker, struct error *error) {
+    struct position failed = consumer_failed_partition(worker->consumer);
+    const struct claim *claim = worker_find_claim(worker, failed.topic, failed.partition);
+    if (!claim)
+        return false;
+    struct position lost = claim->next;
+    error_set(error, ERROR_NOT_FOUND,
+              "offset %" PRId64
+              " is no longer in partition %d of topic %s; `ktable seek` says where to go on",
+              lost.offset, lost.partition, lost.topic);
+    bool again = lost.topic == worker->last_lost.topic &&
+                 lost.partition == worker->last_lost.partition &&
+                 lost.offset == worker->last_lost.offset;
+    worker->last_lost = lost;
+    if (again)
+        stream_fail(worker->stream, (struct position){0}, error);
+    return again;
+}
+
+static int fetch_wait_ms(const struct worker *worker) {
+    if (worker->holding)
+        return BARRIER_WAIT_MS;
+    if (worker->backlog_count > 0 || worker->unflushed)
+        return 0;
+    int64_t until_commit_ms = worker->commit_due_ms - clock_steady_ms();
+    return worker->verdicts_since_commit ? (int)MAX(0, MIN(IDLE_WAIT_MS, until_commit_ms))
+                                         : IDLE_WAIT_MS;
+}
+
+/* The tickets are taken after the fetch: that is all there is to "no leak window". */
+static void add_to_backlog(struct worker *worker, struct pending *pending) {
+    const struct stream *stream = worker->stream;
+    for (size_t i = 0; i < stream->table_count; i++)
+        pending->tickets[i] =
+            stream->options->freshness_ms ? 0 : table_barrier_ticket(stream->tables[i]);
+    pending->done = 0;
+    if (worker->backlog_count++ == 0)
+        worker->progress_ms = clock_steady_ms();
+}
+
+static bool fetch(struct worker *worker, bool *fetched, struct error *error) {
+    if (worker->backlog_count == BACKLOG_BATCHES && !worker->holding)
+        return true;
+    struct pending *pending = backlog_at(worker, worker->backlog_count);
+    bool sound = consumer_fetch(worker->consumer, pending->batch, fetch_wait_ms(worker), error);
+    if (!sound && !(error->code == ERROR_NOT_FOUND && handle_lost_offset(worker, error)))
+        return false;
+    enum rebalance rebalance = consumer_rebalance(worker->consumer);
+    if (rebalance != REBALANCE_NONE)
+        return answer_rebalance(worker, rebalance, error);
+    *fetched = batch_size(pending->batch) > 0 && !worker->holding;
+    if (*fetched)
+        add_to_backlog(worker, pending);
+    return true;
+}
+
+static bool set_holding(struct worker *worker, bool holding, struct error *error) {
+    if (worker->holding == holding)
+        return true;
+    worker->holding = holding;
+    return worker_read_claims(worker, error);
+}
+
+static void pause_briefly(struct stream *stream, int64_t until_ms) {
+    monitor_enter(&stream->monitor);
+    monitor_wait_until(&stream->monitor, until_ms);
+    monitor_leave(&stream->monitor);
+}
+
+static bool process_oldest(struct worker *worker, bool more_to_fetch, struct error *error) {
+    struct pending *pending = backlog_at(worker, 0);
+    size_t done_before = pending->done;
+    int wait_ms = more_to_fetch ? 0 : BARRIER_WAIT_MS;
+    int64_t began_ms = clock_steady_ms();
+    if (!worker_process(worker, pending, wait_ms, error))
+        return false;
+    if (pending->done == done_before) {
+        /* A table can be confirmed and still unfit, and then nothing has been waited for. */
+        pause_briefly(worker->stream, began_ms + wait_ms);
+        return clock_steady_ms() - worker->progress_ms < PATIENCE_MS ||
+               set_holding(worker, true, error);
+    }
+    worker->progress_ms = clock_steady_ms();
+    if (pending->done == batch_size(pending->batch))
+        drop_oldest(worker);
+    return worker->backlog_count > 0 || set_holding(worker, false, error);
+}
+
+static void explain_waiting(struct worker *worker) {
+    const char *trouble = consumer_trouble(worker->consumer);
+    const char *group = worker->stream->options->group;
+    struct error now = {0};
+    if (!worker->has_partitions)
+        error_set(&now, ERROR_NOT_READY, "joining group %s%s%s", group, trouble ? ": " : "",
+                  trouble ? trouble : "");
+    else if (worker->holding)
+        now = worker->hindrance;
+    if (!worker->has_partitions && trouble && strcmp(now.text, worker->waiting_for.text) != 0)
+        log_warning(worker->stream->subject, "%s", now.text);
+    worker->waiting_for = now;
+}
+
+bool worker_turn(struct worker *worker, struct error *error) {
+    const struct stream_options *options = worker->stream->options;
+    bool fetched = false;
+    if (!fetch(worker, &fetched, error))
+        return false;
+    bool drained = worker->backlog_count == 0;
+    if (!drained &&
+        !process_oldest(worker, fetched && worker->backlog_count < BACKLOG_BATCHES, error))
+        return false;
+    if ((drained || worker->holding) && !worker_flush(worker, error))
+        return false;
+
+    /* In a transaction nothing shows until the commit, so with nothing else to do it comes at once.
+     */
+    int64_t now_ms = clock_steady_ms();
+    bool eager = drained && options->exactly_once && !options->commit_interval_ms;
+    if ((eager || now_ms >= worker->commit_due_ms) && !worker_commit(worker, error))
+        return false;
+    if (now_ms >= worker->report_due_ms) {
+        explain_waiting(worker);
+        worker_report(worker);
+    }
+    return true;
+}

@@ -1,0 +1,25 @@
+/* Where in its sources a stream's group stands, and moving that. Private to this folder. */
+#pragma once
+
+#include "kafka/consumer.h"
+#include "stream/stream.h"
+
+/* Where `start` is in each partition of the topic. The caller frees the array, which is null on
+ * failure. */
+struct position *start_offsets(struct consumer *consumer, const char *topic, struct start start,
+                               size_t *count, struct error *error);
+
+/* Where to read each partition of the topic from: the group's offset, or failing that what `start`
+ * says. The caller frees the array, which is null on failure: ERROR_INVALID if `start` is `none`.
+ */
+struct position *resume_offsets(struct consumer *consumer, const struct stream_options *options,
+                                const char *topic, const char *identity, size_t *count,
+                                struct error *error);
+
+/* Whether the options let this stream read the partition at all. */
+bool may_read(const struct stream_options *options, struct position partition);
+
+/* Commits those of the positions that the stream may read. */
+bool commit_positions(struct consumer *consumer, const struct stream_options *options,
+                      const struct position *positions, size_t count, const char *identity,
+                      struct error *error);

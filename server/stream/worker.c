@@ -1,0 +1,232 @@
+/* A worker's sessions: how they begin, follow orders and end. */
+#include "stream/worker.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "kafka/settings.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <xxhash.h>
+
+enum { LEAST_RETRY_MS = 20, LONGEST_RETRY_MS = 2000, WAIT_SLICE_MS = 1000 };
+
+static size_t index_of(const struct worker *worker) {
+    return (size_t)(worker->report - worker->stream->reports);
+}
+
+/* Returns false if the stream is stopping. */
+static bool await_session(struct worker *worker) {
+    struct stream *stream = worker->stream;
+    int64_t earliest_ms = clock_steady_ms() + worker->retry_ms;
+    monitor_enter(&stream->monitor);
+    while (!stream->stopping && monitor_wait_until(&stream->monitor, earliest_ms))
+        continue;
+    while (!stream->stopping &&
+           (!stream->topics_exist || stream->standing_down || stream->failure.text[0]))
+        monitor_wait_until(&stream->monitor, clock_steady_ms() + WAIT_SLICE_MS);
+    bool going = worker->report->in_session = !stream->stopping;
+    worker->report->orders_followed = worker->orders_followed = stream->orders;
+    worker->topics_edition = stream->topics_edition;
+    for (size_t i = 0; i < stream->options->from_count; i++)
+        topic_facts_copy(&worker->sources[i], &stream->sources[i]);
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        worker->sinks[i] = stream->sinks[i].settings;
+    monitor_leave(&stream->monitor);
+    return going;
+}
+
+static char *member_name(const struct worker *worker) {
+    const struct stream_options *options = worker->stream->options;
+    const char *chosen = settings_property(&options->kafka, INSTANCE_ID_PROPERTY);
+    return text_of("%.200s-%zu", chosen && !worker->was_replaced ? chosen : worker->instance.text,
+                   index_of(worker));
+}
+
+/* A member that comes back under its old id is given its old partitions, with no rebalance. So the
+ * id must change when the partitions to be shared do. */
+static char *instance_id(const struct worker *worker) {
+    const struct stream_options *options = worker->stream->options;
+    uint32_t sources = 0;
+    for (size_t i = 0; i < options->from_count; i++)
+        sources += XXH32(options->from[i], strlen(options->from[i]),
+                         (uint32_t)worker->sources[i].partition_count);
+    char *name = member_name(worker);
+    char *id = text_of("%s-%08x", name, sources);
+    free(name);
+    return id;
+}
+
+static bool open_consumer(struct worker *worker, struct error *error) {
+    const struct stream_options *options = worker->stream->options;
+    bool joins = options->partition_count == 0;
+    char *id = joins ? instance_id(worker) : NULL;
+    worker->consumer =
+        consumer_open(worker->stream->subject, &options->kafka, options->group, id, error);
+    free(id);
+    return worker->consumer &&
+           (!joins || consumer_join(worker->consumer, options->from, options->from_count, error));
+}
+
+static bool open_producer(struct worker *worker, struct error *error) {
+    const struct stream *stream = worker->stream;
+    char *name = member_name(worker);
+    char *transactional_id = text_of("%s-%s", stream->options->group, name);
+    struct producer_options options = {
+        .subject = stream->subject,
+        .settings = &stream->options->kafka,
+        .topics = stream->sink_names,
+        .topic_count = SINK_COUNT,
+        .batch_bytes = LIMIT_MESSAGE_BYTES,
+        .transactional_id = stream->options->exactly_once ? transactional_id : NULL,
+        .transaction_ms = stream->options->commit_interval_ms,
+    };
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (stream->sink_names[i])
+            options.batch_bytes =
+                MIN(options.batch_bytes, MAX(1, worker->sinks[i].max_message_bytes));
+    worker->producer = producer_open(&options, error);
+    free(transactional_id);
+    free(name);
+    return worker->producer != NULL;
+}
+
+/* Hand-assigned partitions are dealt out to the workers in turn. */
+static bool claim_own_share(struct worker *worker, struct error *error) {
+    const struct stream_options *options = worker->stream->options;
+    struct position *share = allocate(options->partition_count, sizeof *share);
+    size_t count = 0;
+    for (size_t i = index_of(worker); i < options->partition_count; i += (size_t)options->threads)
+        share[count++] = options->partitions[i];
+    bool claimed = options->partition_count == 0 || worker_claim(worker, share, count, error);
+    free(share);
+    return claimed;
+}
+
+/* Each way that a session can end without a failure. */
+enum ending { ENDING_NONE, ENDING_ORDERLY, ENDING_TOPICS_GONE };
+
+static bool follow_orders(struct worker *worker, enum ending *ending, struct error *error) {
+    struct stream *stream = worker->stream;
+    if (stream->orders == worker->orders_followed)
+        return true;
+    monitor_enter(&stream->monitor);
+    uint64_t orders = stream->orders;
+    *ending = stream->topics_edition != worker->topics_edition ? ENDING_TOPICS_GONE
+              : stream->stopping || stream->standing_down      ? ENDING_ORDERLY
+                                                               : ENDING_NONE;
+    monitor_leave(&stream->monitor);
+
+    worker_drop_backlog(worker);
+    if (*ending != ENDING_TOPICS_GONE && !worker_commit(worker, error))
+        return false;
+    worker->orders_followed = orders;
+    worker->report_due_ms = 0;
+    return *ending != ENDING_NONE || worker_read_claims(worker, error);
+}
+
+static bool run_session(struct worker *worker, struct error *error) {
+    worker->commit_due_ms = clock_steady_ms() + worker->stream->options->commit_interval_ms;
+    bool going = open_consumer(worker, error) && open_producer(worker, error) &&
+                 claim_own_share(worker, error);
+    enum ending ending = ENDING_NONE;
+    while (going && follow_orders(worker, &ending, error)) {
+        if (ending != ENDING_NONE)
+            return true;
+        going = worker_turn(worker, error);
+    }
+    return false;
+}
+
+static void note_failure(struct worker *worker, const struct error *error) {
+    const char *subject = worker->stream->subject;
+    if (worker->consumer && consumer_was_replaced(worker->consumer)) {
+        log_warning(subject,
+                    "another process has joined its group under the same name, as a copy of "
+                    "its state folder would; it takes a new name");
+        worker->instance = random_token();
+        worker->was_replaced = true;
+    } else if (strcmp(worker->last_failure.text, error->text) != 0) {
+        log_warning(subject, "going back to its last commit: %s", error->text);
+    }
+    worker->waiting_for = worker->last_failure = *error;
+    worker->retry_ms = MIN(LONGEST_RETRY_MS, 2 * worker->retry_ms + LEAST_RETRY_MS);
+}
+
+/* After a failure it keeps its place in the group, to come straight back to it. */
+static void end_session(struct worker *worker, bool failed) {
+    struct stream *stream = worker->stream;
+    worker_drop_backlog(worker);
+    monitor_enter(&stream->monitor);
+    bool leaves = !failed || stream->failure.text[0] || stream->stopping;
+    monitor_leave(&stream->monitor);
+    if (worker->producer)
+        producer_abort(worker->producer, &(struct error){0}); /* else its time-out does */
+    if (worker->consumer && leaves)
+        consumer_leave(worker->consumer);
+    producer_close(worker->producer);
+    consumer_close(worker->consumer);
+
+    worker->producer = NULL;
+    worker->consumer = NULL;
+    worker->claim_count = 0;
+    worker->has_partitions = worker->unflushed = false;
+    worker->verdicts_since_commit = 0;
+    worker->uncounted = (struct stream_figures){0};
+    memset(worker->uncounted_unknowns, 0,
+           pipeline_step_count(stream->options->pipeline) * sizeof(int64_t));
+    if (!failed)
+        error_set(&worker->waiting_for, ERROR_NOT_READY, "connecting to Kafka");
+    worker_report(worker);
+
+    monitor_enter(&stream->monitor);
+    worker->report->in_session = false;
+    monitor_notify(&stream->monitor);
+    monitor_leave(&stream->monitor);
+}
+
+static struct worker *worker_new(struct report *report) {
+    struct stream *stream = report->stream;
+    struct worker *worker = allocate(1, sizeof *worker);
+    worker->stream = stream;
+    worker->report = report;
+    worker->instance = stream->instance;
+    worker->runner = pipeline_runner_new(stream->options->pipeline);
+    worker->views = allocate(stream->table_count, sizeof(struct view *));
+    worker->sources = allocate(stream->options->from_count, sizeof *worker->sources);
+    worker->uncounted_unknowns =
+        allocate(pipeline_step_count(stream->options->pipeline), sizeof(int64_t));
+    for (size_t i = 0; i < COUNT_OF(worker->backlog); i++)
+        worker->backlog[i] =
+            (struct pending){batch_new(), 0, allocate(stream->table_count, sizeof(uint64_t))};
+    return worker;
+}
+
+static void worker_free(struct worker *worker) {
+    for (size_t i = 0; i < COUNT_OF(worker->backlog); i++) {
+        batch_free(worker->backlog[i].batch);
+        free(worker->backlog[i].tickets);
+    }
+    for (size_t i = 0; i < worker->stream->options->from_count; i++)
+        topic_facts_clear(&worker->sources[i]);
+    pipeline_runner_free(worker->runner);
+    free(worker->uncounted_unknowns);
+    free(worker->sources);
+    free((void *)worker->views);
+    free(worker->claims);
+    free(worker);
+}
+
+void *worker_run(void *report) {
+    struct worker *worker = worker_new(report);
+    while (await_session(worker)) {
+        struct error error = {0};
+        bool failed = !run_session(worker, &error);
+        if (failed)
+            note_failure(worker, &error);
+        end_session(worker, failed);
+    }
+    worker_free(worker);
+    return NULL;
+}

@@ -1,0 +1,104 @@
+/* One member of a stream's group. Private to this folder.
+ *
+ * It works in sessions. A session has a consumer and a producer of its own, starts from the group's
+ * committed offsets, and ends at any failure that could have lost an output. So there is one way to
+ * rewind, whatever went wrong. */
+#pragma once
+
+#include "kafka/producer.h"
+#include "stream/internal.h"
+
+/* Batches are fetched ahead, so that the barrier's rounds overlap with work on earlier ones. */
+enum { BACKLOG_BATCHES = 4 };
+
+/* A partition that this worker is responsible for. */
+struct claim {
+    size_t source;
+    struct position next; /* the first message without a verdict */
+    int64_t committed;
+};
+
+struct pending {
+    struct batch *batch;
+    size_t done;       /* records with a verdict */
+    uint64_t *tickets; /* by table; 0 until one is needed */
+};
+
+struct worker {
+    struct stream *stream;
+    struct report *report;
+    struct pipeline_runner *runner;
+    struct token instance;
+    bool was_replaced; /* by another process with its name, so that it took a new one */
+    struct error last_failure;
+    struct view **views; /* by table, open only while a batch is processed */
+    int64_t retry_ms;
+    int64_t careful_count;     /* messages still to be sent one at a time */
+    struct position last_lost; /* the offset that the last session found missing from the log */
+
+    /* The session. */
+    struct consumer *consumer;
+    struct producer *producer;
+    uint64_t topics_edition;
+    struct topic_facts *sources;
+    struct topic_settings sinks[SINK_COUNT];
+    uint64_t orders_followed;
+    bool has_partitions; /* the group has answered, if only with none */
+    struct claim *claims;
+    size_t claim_count;
+
+    /* A ring, with a place to spare so that the consumer can be polled when it is full. */
+    struct pending backlog[BACKLOG_BATCHES + 1];
+    size_t oldest;
+    size_t backlog_count;
+    int64_t progress_ms;
+    bool holding;             /* fetching is off until the backlog is gone */
+    struct error hindrance;   /* why the oldest batch last got no further */
+    struct error waiting_for; /* set once that, or anything else, has lasted */
+
+    struct stream_figures uncounted; /* verdicts whose outputs may not be delivered yet */
+    int64_t *uncounted_unknowns;
+    bool unflushed;
+    int64_t verdicts_since_commit;
+    int64_t commit_due_ms;
+    int64_t report_due_ms;
+};
+
+/* In all of these, false ends the session. */
+
+/* loop.c */
+
+/* One turn of a session: fetches a batch, processes one, and flushes or commits if that is due. */
+bool worker_turn(struct worker *worker, struct error *error);
+void worker_drop_backlog(struct worker *worker);
+
+/* claims.c */
+
+bool worker_claim(struct worker *worker, const struct position *partitions, size_t count,
+                  struct error *error);
+struct claim *worker_find_claim(struct worker *worker, const char *topic, int32_t partition);
+
+/* Fetches what is claimed and not held back, from the first message without a verdict. */
+bool worker_read_claims(struct worker *worker, struct error *error);
+
+/* Tells the stream how the worker is doing. */
+void worker_report(struct worker *worker);
+
+/* process.c */
+
+/* Gives verdicts to the oldest batch, as far as the tables and the sink allow, waiting this long
+ * for the tables. If it gets no further, the hindrance says why. */
+bool worker_process(struct worker *worker, struct pending *pending, int wait_ms,
+                    struct error *error);
+
+/* deliver.c */
+
+/* DELIVERY_REFUSED is of this very record. */
+enum delivery worker_send(struct worker *worker, enum sink sink, const struct record *record,
+                          struct error *error);
+
+/* Waits until every output is acknowledged. */
+bool worker_flush(struct worker *worker, struct error *error);
+
+/* Flushes, then commits the offsets of all messages that have a verdict. */
+bool worker_commit(struct worker *worker, struct error *error);
