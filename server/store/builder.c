@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "store/cursor.h"
 #include "store/sorter.h"
-#include "store/tree.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* What the files of the store share, and nothing else may include. */
 #pragma once
 
+#include "store/cursor.h"
 #include "store/filter.h"
 #include "store/generation.h"
-#include "store/tree.h"
 
 #include <pthread.h>
 
@@ -31,7 +31,7 @@ void view_destroy(struct view *view);
 /* The lowest key that an entry can have. */
 #define FIRST_KEY SLICE("\0")
 
-/* Whether a walk has run out of entries but the manifest. */
+/* Whether a walk has come to the manifest. */
 static inline bool past_last_entry(struct entry entry) {
-    return !entry.key.data || entry_space(entry) == SPACE_MANIFEST;
+    return entry_space(entry) == SPACE_MANIFEST;
 }

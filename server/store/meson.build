@@ -1,5 +1,6 @@
 server_sources += files(
   'builder.c',
+  'cursor.c',
   'entry.c',
   'generation.c',
   'guard.c',

@@ -53,7 +53,7 @@ bool update_forget_deletes(struct update *update, int64_t before_ms, struct buff
         if (entry_forgettable(entry, before_ms)) {
             tally_count(&update->manifest->tally, entry, -1);
             remember(place, entry.key);
-            going = cursor_delete(cursor, error) &&
+            going = cursor_delete(cursor, buffer_slice(place), error) &&
                     cursor_seek(cursor, buffer_slice(place), &entry, error);
         } else {
             going = cursor_next(cursor, &entry, error);

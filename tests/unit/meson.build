@@ -2,6 +2,7 @@ criterion = dependency('criterion')
 
 # Each name is a file NAME_test.c, and a program of its own.
 foreach name : [
+  'store',
   'suggest',
 ]
   test(name, executable(name + '_test', name + '_test.c', dependencies: [server, criterion]),

@@ -1,0 +1,202 @@
+#include "store/cursor.h"
+
+#include "base/memory.h"
+#include "store/guard.h"
+#include "store/lmdb_call.h"
+#include "store/numbers.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+enum { LINK_SIZE = 4 };
+
+static MDB_val to_lmdb(struct slice bytes) {
+    return (MDB_val){bytes.size, (void *)bytes.data};
+}
+
+static struct entry entry_from(const struct call *call) {
+    return (struct entry){{call->key.mv_data, call->key.mv_size},
+                          {call->data.mv_data, call->data.mv_size}};
+}
+
+static int begin_transaction(struct call *call) {
+    struct cursor *cursor = call->cursor;
+    MDB_dbi database;
+    int code = mdb_txn_begin(cursor->tree->env, NULL, call->mode, &cursor->transaction);
+    code = code ? code : mdb_dbi_open(cursor->transaction, NULL, 0, &database);
+    return code ? code : mdb_cursor_open(cursor->transaction, database, &cursor->place);
+}
+
+struct cursor *cursor_open(struct tree *tree, bool writing, struct error *error) {
+    struct cursor *cursor = allocate(1, sizeof *cursor);
+    cursor->tree = tree;
+    if (call_lmdb(&(struct call){begin_transaction, cursor, .mode = writing ? 0 : MDB_RDONLY},
+                  error))
+        return cursor;
+    cursor_close(cursor);
+    return NULL;
+}
+
+static void end_transaction(void *argument) {
+    struct cursor *cursor = argument;
+    mdb_cursor_close(cursor->place);
+    mdb_txn_abort(cursor->transaction);
+}
+
+void cursor_close(struct cursor *cursor) {
+    if (!cursor)
+        return;
+    guard_call(end_transaction, cursor);
+    buffer_free(&cursor->copy);
+    free(cursor);
+}
+
+void cursor_rest(struct cursor *cursor) {
+    mdb_txn_reset(cursor->transaction);
+}
+
+static int renew_transaction(struct call *call) {
+    int code = mdb_txn_renew(call->cursor->transaction);
+    return code ? code : mdb_cursor_renew(call->cursor->transaction, call->cursor->place);
+}
+
+bool cursor_renew(struct cursor *cursor, struct error *error) {
+    return call_lmdb(&(struct call){renew_transaction, .cursor = cursor}, error);
+}
+
+uint64_t cursor_commit_id(const struct cursor *cursor) {
+    return mdb_txn_id(cursor->transaction);
+}
+
+static uint32_t link_to(struct slice key) {
+    return key.data ? (uint32_t)stored_key_hash(key) : 0;
+}
+
+static int move_and_check(struct call *call) {
+    int code = mdb_cursor_get(call->cursor->place, &call->key, &call->data, call->mode);
+    if (code == MDB_NOTFOUND) {
+        call->key = call->data = (MDB_val){0};
+        return MDB_SUCCESS;
+    }
+    if (code != MDB_SUCCESS || call->data.mv_size < LINK_SIZE)
+        return code ? code : BAD_CHECKSUM;
+    struct slice stored = entry_from(call).bytes;
+    call->cursor->link = (uint32_t)take_number(&stored, LINK_SIZE);
+    call->data = to_lmdb(stored);
+    return entry_intact(entry_from(call)) ? MDB_SUCCESS : BAD_CHECKSUM;
+}
+
+static bool move(struct cursor *cursor, MDB_cursor_op how, struct slice key, struct entry *entry,
+                 struct error *error) {
+    struct call call = {move_and_check, cursor, how, .key = to_lmdb(key)};
+    bool moved = call_lmdb(&call, error);
+    *entry = moved ? entry_from(&call) : (struct entry){0};
+    return moved;
+}
+
+static bool follows(struct cursor *cursor, struct slice before, struct slice key, uint32_t link,
+                    struct error *error) {
+    return (link == link_to(before) && slice_compare(before, key) < 0) ||
+           tree_report_damage(cursor->tree, "its keys are out of order, or some are missing",
+                              error);
+}
+
+/* Damage on the way can turn a search aside. A key is absent only if the search ended between two
+ * sound entries that enclose it and were written as neighbours. Leaves the cursor at the first. */
+static bool prove_absent(struct cursor *cursor, struct slice key, struct entry after,
+                         struct error *error) {
+    if (slice_compare(after.key, key) < 0)
+        return tree_report_damage(cursor->tree, "a search went astray", error);
+    uint32_t link = cursor->link;
+    struct entry before;
+    return move(cursor, MDB_PREV, key, &before, error) &&
+           follows(cursor, before.key, key, link, error);
+}
+
+bool cursor_find(struct cursor *cursor, struct slice key, struct entry *entry,
+                 struct error *error) {
+    if (!move(cursor, MDB_SET_RANGE, key, entry, error))
+        return false;
+    if (slice_equal(entry->key, key))
+        return true;
+    struct entry after = *entry;
+    *entry = (struct entry){0};
+    return prove_absent(cursor, key, after, error);
+}
+
+bool cursor_seek(struct cursor *cursor, struct slice least_key, struct entry *entry,
+                 struct error *error) {
+    return cursor_find(cursor, least_key, entry, error) &&
+           (entry->key.data || move(cursor, MDB_SET_RANGE, least_key, entry, error));
+}
+
+bool cursor_next(struct cursor *cursor, struct entry *entry, struct error *error) {
+    struct slice last = entry->key;
+    return move(cursor, MDB_NEXT, last, entry, error) &&
+           follows(cursor, last, entry->key, cursor->link, error);
+}
+
+static int put_stored(struct call *call) {
+    return mdb_cursor_put(call->cursor->place, &call->key, &call->data, call->mode);
+}
+
+/* The entry is copied first, so it may point into a page that is about to change. */
+static bool put(struct cursor *cursor, unsigned flags, struct entry entry, uint32_t link,
+                struct error *error) {
+    cursor->copy.size = 0;
+    buffer_append_slice(&cursor->copy, entry.key);
+    put_number(&cursor->copy, link, LINK_SIZE);
+    buffer_append_slice(&cursor->copy, entry.bytes);
+    struct slice stored = buffer_slice(&cursor->copy);
+    struct slice key = take_bytes(&stored, entry.key.size);
+    return call_lmdb(
+        &(struct call){put_stored, cursor, flags, to_lmdb(key), .data = to_lmdb(stored)}, error);
+}
+
+bool cursor_put(struct cursor *cursor, struct entry entry, struct error *error) {
+    struct entry found;
+    if (!move(cursor, MDB_SET_RANGE, entry.key, &found, error))
+        return false;
+    uint32_t link = cursor->link;
+    bool inserts = found.key.data && !slice_equal(found.key, entry.key);
+    return (!inserts || put(cursor, 0, found, link_to(entry.key), error)) &&
+           put(cursor, 0, entry, link, error);
+}
+
+bool cursor_append(struct cursor *cursor, struct entry entry, struct error *error) {
+    uint32_t link = cursor->tree->link_to_last;
+    cursor->tree->link_to_last = link_to(entry.key);
+    return put(cursor, MDB_APPEND, entry, link, error);
+}
+
+static int delete_stored(struct call *call) {
+    return mdb_cursor_del(call->cursor->place, 0);
+}
+
+bool cursor_delete(struct cursor *cursor, struct slice key, struct error *error) {
+    uint32_t link = cursor->link;
+    struct entry after;
+    return call_lmdb(&(struct call){delete_stored, .cursor = cursor}, error) &&
+           move(cursor, MDB_SET_RANGE, key, &after, error) &&
+           follows(cursor, key, after.key, cursor->link, error) &&
+           put(cursor, 0, after, link, error);
+}
+
+static int commit_transaction(struct call *call) {
+    struct cursor *cursor = call->cursor;
+    mdb_cursor_close(cursor->place);
+    cursor->place = NULL;
+    int code = mdb_txn_commit(cursor->transaction);
+    cursor->transaction = NULL;
+    return code;
+}
+
+bool cursor_commit(struct cursor *cursor, struct error *error) {
+    struct tree *tree = cursor->tree;
+    bool committed = call_lmdb(&(struct call){commit_transaction, .cursor = cursor}, error);
+    cursor_close(cursor);
+    /* The disk works while the next pages are filled, which leaves little for tree_sync. */
+    if (committed && tree->use == TREE_DRAFT)
+        sync_file_range(tree->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return committed;
+}
