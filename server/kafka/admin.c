@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-rd_kafka_AdminOptions_t *admin_options(struct client *client, int32_t broker) {
+static rd_kafka_AdminOptions_t *options_for(struct client *client, int32_t broker) {
     rd_kafka_AdminOptions_t *options =
         rd_kafka_AdminOptions_new(client->handle, RD_KAFKA_ADMIN_OP_ANY);
     char unused[128];
@@ -41,7 +41,7 @@ static void take_setting(struct topic_settings *settings, const char *name, cons
 bool admin_read_settings(struct client *client, rd_kafka_queue_t *queue, const char *topic,
                          int32_t broker, struct topic_settings *settings, struct error *error) {
     rd_kafka_ConfigResource_t *asked = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic);
-    rd_kafka_AdminOptions_t *options = admin_options(client, broker);
+    rd_kafka_AdminOptions_t *options = options_for(client, broker);
     rd_kafka_DescribeConfigs(client->handle, &asked, 1, options, queue);
     rd_kafka_AdminOptions_destroy(options);
     rd_kafka_ConfigResource_destroy(asked);
@@ -65,3 +65,27 @@ bool admin_read_settings(struct client *client, rd_kafka_queue_t *queue, const c
     rd_kafka_event_destroy(answer);
     return code != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART || client_fail(client, code, error);
 }
+
+#if HAS_TOPIC_IDS
+void admin_request_description(struct client *client, rd_kafka_queue_t *queue, const char *topic,
+                               int32_t broker, bool with_permissions) {
+    rd_kafka_TopicCollection_t *topics = rd_kafka_TopicCollection_of_topic_names(&topic, 1);
+    rd_kafka_AdminOptions_t *options = options_for(client, broker);
+    if (with_permissions)
+        rd_kafka_AdminOptions_set_include_authorized_operations(options, 1);
+    rd_kafka_DescribeTopics(client->handle, topics, options, queue);
+    rd_kafka_AdminOptions_destroy(options);
+    rd_kafka_TopicCollection_destroy(topics);
+}
+
+const rd_kafka_TopicDescription_t *
+admin_description(struct client *client, rd_kafka_event_t *answer, struct error *error) {
+    size_t count = 0;
+    const rd_kafka_TopicDescription_t **topics =
+        rd_kafka_DescribeTopics_result_topics(rd_kafka_event_DescribeTopics_result(answer), &count);
+    rd_kafka_resp_err_t code = count
+                                   ? rd_kafka_error_code(rd_kafka_TopicDescription_error(topics[0]))
+                                   : RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC;
+    return !code || client_fail(client, code, error) ? topics[0] : NULL;
+}
+#endif

@@ -118,7 +118,9 @@ static bool configure(rd_kafka_conf_t *configuration, const struct client_option
 }
 
 bool client_open(struct client *client, const struct client_options *options, struct error *error) {
-    *client = (struct client){.subject = options->subject, .settings = options->settings};
+    *client = (struct client){.subject = options->subject,
+                              .settings = options->settings,
+                              .polls_on_failure = !options->add_callbacks};
     rd_kafka_conf_t *configuration = rd_kafka_conf_new();
     rd_kafka_conf_set_opaque(configuration, client);
     rd_kafka_conf_set_log_cb(configuration, on_log);
@@ -144,15 +146,27 @@ void client_close(struct client *client) {
     client->handle = NULL;
 }
 
+/* What concerns a group, such as a missing ACL, comes on a queue of its own. */
+static void collect_troubles(struct client *client) {
+    rd_kafka_poll(client->handle, 0);
+    rd_kafka_queue_t *queue = rd_kafka_queue_get_consumer(client->handle);
+    if (!queue)
+        return;
+    for (rd_kafka_message_t *event; (event = rd_kafka_consume_queue(queue, 0));
+         rd_kafka_message_destroy(event))
+        client_note_trouble(client, event->err, rd_kafka_message_errstr(event));
+    rd_kafka_queue_destroy(queue);
+}
+
 bool client_fail(struct client *client, rd_kafka_resp_err_t code, struct error *error) {
     bool unreachable =
         code == RD_KAFKA_RESP_ERR__TIMED_OUT || code == RD_KAFKA_RESP_ERR__TRANSPORT ||
         code == RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE || code == RD_KAFKA_RESP_ERR__MSG_TIMED_OUT ||
-        code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
+        code == RD_KAFKA_RESP_ERR__WAIT_COORD || code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
     if (!unreachable)
         return fail(error, code_for(code), "%s", rd_kafka_err2str(code));
     if (client->polls_on_failure)
-        rd_kafka_poll(client->handle, 0);
+        collect_troubles(client);
     if (!client->trouble.text[0])
         return fail(error, ERROR_UNAVAILABLE, "no broker answered in time");
     bool denied = client->trouble.code == ERROR_DENIED;

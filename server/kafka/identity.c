@@ -24,36 +24,21 @@ static bool same_partitions(const struct inquiry *inquiry, int64_t count, struct
 #if HAS_TOPIC_IDS
 
 void identity_request(const struct inquiry *inquiry) {
-    const char *names[] = {inquiry->topic};
-    rd_kafka_TopicCollection_t *topics = rd_kafka_TopicCollection_of_topic_names(names, 1);
-    rd_kafka_AdminOptions_t *options = admin_options(inquiry->client, inquiry->facts->first_leader);
-    rd_kafka_DescribeTopics(inquiry->client->handle, topics, options, inquiry->queue);
-    rd_kafka_AdminOptions_destroy(options);
-    rd_kafka_TopicCollection_destroy(topics);
-}
-
-static bool take_description(const struct inquiry *inquiry,
-                             const rd_kafka_TopicDescription_t *topic, struct error *error) {
-    rd_kafka_resp_err_t code = rd_kafka_error_code(rd_kafka_TopicDescription_error(topic));
-    if (code)
-        return client_fail(inquiry->client, code, error);
-    set_identity(inquiry, rd_kafka_Uuid_base64str(rd_kafka_TopicDescription_topic_id(topic)));
-    size_t count = 0;
-    rd_kafka_TopicDescription_partitions(topic, &count);
-    return same_partitions(inquiry, (int64_t)count, error);
+    admin_request_description(inquiry->client, inquiry->queue, inquiry->topic,
+                              inquiry->facts->first_leader, false);
 }
 
 bool identity_receive(const struct inquiry *inquiry, struct error *error) {
     rd_kafka_event_t *answer = admin_answer(inquiry->client, inquiry->queue, error);
-    if (!answer)
-        return false;
+    const rd_kafka_TopicDescription_t *topic =
+        answer ? admin_description(inquiry->client, answer, error) : NULL;
     size_t count = 0;
-    const rd_kafka_TopicDescription_t **topics =
-        rd_kafka_DescribeTopics_result_topics(rd_kafka_event_DescribeTopics_result(answer), &count);
-    bool taken = count ? take_description(inquiry, topics[0], error)
-                       : client_fail(inquiry->client, RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC, error);
+    if (topic) {
+        set_identity(inquiry, rd_kafka_Uuid_base64str(rd_kafka_TopicDescription_topic_id(topic)));
+        rd_kafka_TopicDescription_partitions(topic, &count);
+    }
     rd_kafka_event_destroy(answer);
-    return taken;
+    return topic && same_partitions(inquiry, (int64_t)count, error);
 }
 
 #else

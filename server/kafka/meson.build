@@ -1,4 +1,5 @@
 server_sources += files(
+  'access.c',
   'admin.c',
   'batch.c',
   'brokers.c',

@@ -67,7 +67,7 @@ static bool connect_if_needed(struct probe *probe, struct error *error) {
                                      .required = required};
     if (!client_open(&probe->client, &options, error))
         return false;
-    probe->client.polls_on_failure = true;
+
     probe->answers = rd_kafka_queue_new(probe->client.handle);
     return true;
 }

@@ -13,11 +13,13 @@ struct reader {
     int32_t known_partitions;
     struct fetcher fetcher;
     rd_kafka_topic_partition_list_t *positions; /* by partition */
-    int64_t *ends_seen;                         /* by partition */
+    bool has_seen_an_end;
+    int64_t *ends_seen; /* by partition */
 };
 
 static void on_end(void *context, int32_t partition, int64_t offset) {
     struct reader *reader = context;
+    reader->has_seen_an_end = true;
     reader->ends_seen[partition] = MAX(reader->ends_seen[partition], offset);
 }
 
@@ -107,6 +109,10 @@ bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, st
         return false;
     rd_kafka_position(reader->client.handle, reader->positions);
     return true;
+}
+
+bool reader_has_seen_an_end(const struct reader *reader) {
+    return reader->has_seen_an_end;
 }
 
 void reader_wake(struct reader *reader) {

@@ -23,6 +23,9 @@ bool reader_add_partition(struct reader *reader, int64_t offset, int32_t leader_
  * that its offset is no longer in the log. */
 bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, struct error *error);
 
+/* Whether a broker has said that some partition holds no more. */
+bool reader_has_seen_an_end(const struct reader *reader);
+
 /* Makes the fetch that is waiting, or else the next, return. */
 void reader_wake(struct reader *reader);
 
