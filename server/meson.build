@@ -21,6 +21,8 @@ server_libraries = [
   dependency('libxxhash'),
   dependency('libevent'),
   dependency('inih'),
+  cc.find_library('csv'),
+  cc.find_library('unistring'),
   cc.find_library('m'),
   msgpack,
   threads,

@@ -8,6 +8,7 @@
 #define LIMIT_MESSAGE_BYTES (64 * MIB) /* a key or a value; brokers default to 1 MiB */
 #define LIMIT_NESTING 1000             /* arrays and objects within a value, as in Jackson */
 #define LIMIT_EXPRESSION_DEPTH 200     /* operators and brackets within an expression */
+#define LIMIT_PATTERN_BYTES 1024       /* a `like` pattern, which multiplies the time taken */
 #define LIMIT_CONFIG_BYTES (1 * MIB)   /* the configuration file */
 #define LIMIT_STREAM_THREADS 64        /* each has a consumer and a producer of its own */
 

@@ -1,1 +1,8 @@
-server_sources += files()
+server_sources += files(
+  'csv_reader.c',
+  'envelope.c',
+  'format.c',
+  'json_reader.c',
+  'picker.c',
+  'stored_row.c',
+)

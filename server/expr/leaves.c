@@ -1,0 +1,31 @@
+/* Literals and paths. */
+#include "expr/node.h"
+
+#include "value/packed.h"
+
+static bool evaluate_literal(const struct expr *expr, struct evaluation *evaluation,
+                             struct value *result) {
+    *result = expr->literal;
+    return true;
+}
+
+static bool evaluate_path(const struct expr *expr, struct evaluation *evaluation,
+                          struct value *result) {
+    const struct binding *binding = &expr->binding;
+    const struct path_step *step = binding->rest;
+    *result = evaluation->inputs[binding->group][binding->index];
+    if (binding->is_row && step && result->kind != VALUE_NULL &&
+        result->kind != (step->name.data ? VALUE_OBJECT : VALUE_ARRAY))
+        return refuse(expr, evaluation, "cannot be read from a row that is %s",
+                      value_kind_name(result->kind));
+
+    for (; step && result->kind != VALUE_NULL; step = step->next)
+        *result =
+            step->name.data ? packed_member(result, step->name) : packed_item(result, step->index);
+    if (result->kind == VALUE_NULL)
+        result->bytes = expr->text;
+    return true;
+}
+
+const struct operation operation_literal = {.evaluate = evaluate_literal};
+const struct operation operation_path = {.evaluate = evaluate_path};

@@ -1,0 +1,76 @@
+#include "format/envelope.h"
+
+/* Passes the payload on in the hope that this is a wrapper, and notes whether it was. */
+struct envelope {
+    struct sink sink;
+    struct sink *inner;
+    size_t depth;
+    bool in_payload;
+    bool has_payload;
+    bool has_schema;
+    bool has_other;
+};
+
+static void on_start(struct sink *sink, struct slice source) {
+    struct envelope *envelope = (struct envelope *)sink;
+    envelope->inner->start(envelope->inner, source);
+}
+
+static void on_scalar(struct sink *sink, const struct value *scalar) {
+    struct envelope *envelope = (struct envelope *)sink;
+    if (envelope->in_payload)
+        envelope->inner->scalar(envelope->inner, scalar);
+    else if (envelope->depth == 1)
+        envelope->has_schema = scalar->kind == VALUE_NULL;
+}
+
+static void on_open(struct sink *sink, enum value_kind kind) {
+    struct envelope *envelope = (struct envelope *)sink;
+    envelope->depth++;
+    if (envelope->in_payload)
+        envelope->inner->open(envelope->inner, kind);
+}
+
+static bool on_outer_member(struct envelope *envelope, struct slice name) {
+    envelope->in_payload = !envelope->has_payload && slice_equal(name, SLICE("payload"));
+    envelope->has_payload |= envelope->in_payload;
+    envelope->has_other |= !envelope->in_payload && !slice_equal(name, SLICE("schema"));
+    return !envelope->has_other;
+}
+
+static bool on_member(struct sink *sink, struct slice name) {
+    struct envelope *envelope = (struct envelope *)sink;
+    if (envelope->depth == 1)
+        return on_outer_member(envelope, name);
+    if (envelope->in_payload)
+        return envelope->inner->member(envelope->inner, name);
+    envelope->has_schema |= envelope->depth == 2 && slice_equal(name, SLICE("type"));
+    return false;
+}
+
+static void on_close(struct sink *sink) {
+    struct envelope *envelope = (struct envelope *)sink;
+    if (--envelope->depth && envelope->in_payload)
+        envelope->inner->close(envelope->inner);
+}
+
+static bool begins_like_wrapper(struct slice text) {
+    text = json_skip_space(text);
+    if (!slice_starts_with(text, SLICE("{")))
+        return false;
+    text = json_skip_space((struct slice){text.data + 1, text.size - 1});
+    return slice_starts_with(text, SLICE("\"schema\"")) ||
+           slice_starts_with(text, SLICE("\"payload\""));
+}
+
+bool envelope_read(struct json_reader *reader, struct slice text, struct sink *sink,
+                   struct error *error) {
+    if (begins_like_wrapper(text)) {
+        struct envelope envelope = {{on_start, on_scalar, on_open, on_member, on_close},
+                                    .inner = sink};
+        if (json_read(reader, text, &envelope.sink, error) && envelope.has_schema &&
+            envelope.has_payload && !envelope.has_other)
+            return true;
+    }
+    return json_read(reader, text, sink, error);
+}

@@ -1,0 +1,17 @@
+/* Strict JSON as events, through yajl. A reader serves one thread. */
+#pragma once
+
+#include "base/error.h"
+#include "format/sink.h"
+
+struct json_reader;
+
+struct json_reader *json_reader_new(void);
+void json_reader_free(struct json_reader *reader);
+
+/* Reads exactly one value. The error completes a sentence that begins "the value". */
+bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
+               struct error *error);
+
+/* The text from its first byte that is not JSON's white space. */
+struct slice json_skip_space(struct slice text);

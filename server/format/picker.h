@@ -1,0 +1,31 @@
+/* A sink that keeps the top-level fields that are wanted, and builds nothing for the others. */
+#pragma once
+
+#include "format/sink.h"
+#include "value/packer.h"
+
+struct picks {
+    struct name_set fields;
+    bool whole; /* the root is wanted with all that is in it */
+};
+
+/* The results borrow from the picker and the source, until it is next started. */
+struct picker {
+    struct sink sink;
+    struct value root;    /* an object has contents only if it was wanted whole */
+    struct value *fields; /* by their numbers in `picks`; NULL_MISSING where absent */
+
+    const struct picks *picks;
+    struct slice source;
+    struct packer packer; /* holds containers, and scalars that are not in the source */
+    size_t *offsets;      /* where each field is in the packer, if it is there */
+    size_t field;         /* the one whose value comes next */
+    bool picking;         /* the root is an object, and is not being packed */
+};
+
+/* The picks must outlive the picker, and no longer change. */
+void picker_init(struct picker *picker, const struct picks *picks);
+void picker_free(struct picker *picker);
+
+/* Sets the results, after a reader has succeeded. */
+void picker_finish(struct picker *picker);

@@ -1,0 +1,19 @@
+/* The events into which every format reads a key or a value.
+ *
+ * A reader sends one value: a scalar, or open, the contents and close. It nests no deeper than
+ * LIMIT_NESTING, and text within a container is valid UTF-8. Bytes that lie outside the source last
+ * only as long as the call. A reader that fails may stop anywhere. */
+#pragma once
+
+#include "value/value.h"
+
+/* The first member of the struct that receives the events. */
+struct sink {
+    /* Comes first, and again whenever the reader starts over. */
+    void (*start)(struct sink *sink, struct slice source);
+    void (*scalar)(struct sink *sink, const struct value *scalar);
+    void (*open)(struct sink *sink, enum value_kind kind);
+    /* Names the next value of an object. False asks for that value not to be sent. */
+    bool (*member)(struct sink *sink, struct slice name);
+    void (*close)(struct sink *sink);
+};

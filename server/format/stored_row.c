@@ -1,0 +1,93 @@
+#include "format/stored_row.h"
+
+#include "value/json_writer.h"
+#include "value/number.h"
+#include "value/packed.h"
+#include "value/packer.h"
+
+#define DIGITS_MARK SLICE("\xc1")
+
+/* Cuts the bytes to their first value, and says whether a number in it keeps its digits. */
+static bool cut_to_first_value(struct slice *packed) {
+    struct slice rest = *packed;
+    struct value value;
+    bool has_digits = false;
+    for (size_t left = 1, children = 0; left && packed_next(&rest, &value, &children);
+         left += children - 1)
+        has_digits |= value.kind == VALUE_DIGITS;
+    packed->size -= rest.size;
+    return has_digits;
+}
+
+static struct slice without_mark(struct slice row) {
+    return slice_starts_with(row, DIGITS_MARK) ? (struct slice){row.data + 1, row.size - 1} : row;
+}
+
+struct slice stored_row_encode(const struct value *value, struct buffer *room) {
+    room->size = 0;
+    buffer_append_slice(room, DIGITS_MARK);
+    int64_t integer = 0;
+    bool has_digits = value->kind == VALUE_DIGITS && !integer_parse(value->bytes, &integer);
+    if (value_is_container(value)) {
+        struct slice packed = value->bytes;
+        has_digits = cut_to_first_value(&packed);
+        buffer_append_slice(room, packed);
+    } else {
+        pack_scalar(room, value);
+    }
+    return has_digits ? buffer_slice(room) : without_mark(buffer_slice(room));
+}
+
+bool stored_row_read(struct slice row, struct value *value) {
+    size_t children = 0;
+    row = without_mark(row);
+    return packed_next(&row, value, &children);
+}
+
+static void pack_plain_number(struct buffer *wire, const struct value *digits) {
+    struct whole_part whole;
+    bool exact = number_whole_part(digits, &whole) && whole.exact;
+    if (exact && !whole.negative) {
+        pack_unsigned(wire, whole.magnitude);
+        return;
+    }
+    struct value plain = value_integer(0);
+    if (!exact || !whole_part_to_integer(whole, &plain.integer))
+        plain = value_real(number_to_real(digits));
+    pack_scalar(wire, &plain);
+}
+
+static bool copy_with_plain_numbers(struct slice rest, struct buffer *wire) {
+    for (size_t left = 1, children = 0; left; left += children - 1) {
+        const char *start = rest.data;
+        struct value value;
+        if (!packed_next(&rest, &value, &children))
+            return false;
+        if (value.kind == VALUE_DIGITS)
+            pack_plain_number(wire, &value);
+        else
+            buffer_append(wire, start, (size_t)(rest.data - start));
+    }
+    return true;
+}
+
+bool stored_row_to_wire(struct slice row, struct buffer *wire) {
+    if (!slice_starts_with(row, DIGITS_MARK)) {
+        buffer_append_slice(wire, row);
+        return row.size;
+    }
+    size_t size = wire->size;
+    if (copy_with_plain_numbers(without_mark(row), wire))
+        return true;
+    wire->size = size;
+    return false;
+}
+
+bool stored_row_to_json(struct slice row, struct buffer *json) {
+    size_t size = json->size;
+    struct value value;
+    if (stored_row_read(row, &value) && json_write(json, &value))
+        return true;
+    json->size = size;
+    return false;
+}

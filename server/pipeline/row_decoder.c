@@ -1,0 +1,172 @@
+#include "pipeline/row_decoder.h"
+
+#include "base/memory.h"
+#include "format/stored_row.h"
+#include "pipeline/inputs.h"
+#include "pipeline/section.h"
+#include "value/packed.h"
+#include "value/utf8.h"
+
+#include <stdlib.h>
+
+struct row_format {
+    struct names names;
+    const struct expr *key;   /* or null */
+    const struct expr *value; /* or null */
+    struct buffer signature;
+};
+
+struct row_decoder {
+    const struct row_format *format;
+    struct inputs inputs;
+    struct error cause;
+    struct spelling key;
+    struct buffer row;
+};
+
+static void sign_format(const struct format *format, struct buffer *signature) {
+    buffer_printf(signature, "%s_format = %s", format->is_key ? "key" : "; value",
+                  format_kind_name(format->kind));
+    for (size_t i = 0; i < format->columns.count; i++)
+        buffer_printf(signature, "%s\"%s\"%s", i ? ", " : "(", format->columns.names[i].data,
+                      i + 1 == format->columns.count ? ")" : "");
+}
+
+static bool compile_projection(struct row_format *format, struct settings section, enum reach reach,
+                               const struct setting **fault, struct error *error) {
+    bool is_key = reach == REACH_TABLE_KEY;
+    const struct setting *setting = NULL;
+    if (!section_find(section, is_key ? "key" : "value", &setting, fault, error))
+        return false;
+    if (!setting)
+        return true;
+    buffer_printf(&format->signature, "; %s = %s", setting->name, setting->text);
+    format->names.reach = reach;
+    const struct expr **expr = is_key ? &format->key : &format->value;
+    *expr = names_compile(&format->names, setting->text, is_key ? TYPE_TEXT : TYPE_ANY, error);
+    return *expr;
+}
+
+static bool compile(struct row_format *format, struct settings section,
+                    const struct setting **fault, struct error *error) {
+    struct names *names = &format->names;
+    if (!section_read_formats(section, names, fault, error))
+        return false;
+    sign_format(&names->key.format, &format->signature);
+    sign_format(&names->value.format, &format->signature);
+    if (names->scope->schemas) /* it changes how a key or value with the prefix is read */
+        buffer_printf(&format->signature, "; with a registry");
+    if (!compile_projection(format, section, REACH_TABLE_KEY, fault, error) ||
+        !compile_projection(format, section, REACH_TABLE_VALUE, fault, error))
+        return false;
+    names->value.picks.whole = !format->value;
+    return true;
+}
+
+struct row_format *row_format_compile(struct settings section, const struct compile_scope *scope,
+                                      const struct setting **fault, struct error *error) {
+    struct row_format *format = allocate(1, sizeof *format);
+    names_init(&format->names, scope);
+    if (compile(format, section, fault, error))
+        return format;
+    row_format_free(format);
+    return NULL;
+}
+
+void row_format_free(struct row_format *format) {
+    if (!format)
+        return;
+    names_free(&format->names);
+    buffer_free(&format->signature);
+    free(format);
+}
+
+const char *row_format_signature(const struct row_format *format) {
+    return format->signature.data;
+}
+
+bool row_format_is_projected(const struct row_format *format) {
+    return format->key || format->value;
+}
+
+bool row_format_is_plain(const struct row_format *format) {
+    return format->names.key.format.kind == FORMAT_TEXT &&
+           format->names.value.format.kind == FORMAT_JSON && !row_format_is_projected(format);
+}
+
+struct row_decoder *row_decoder_new(const struct row_format *format) {
+    struct row_decoder *decoder = allocate(1, sizeof *decoder);
+    decoder->format = format;
+    inputs_init(&decoder->inputs, &format->names, &decoder->cause);
+    decoder->inputs.evaluation.intolerable = NULL_MISSING;
+    return decoder;
+}
+
+void row_decoder_free(struct row_decoder *decoder) {
+    if (!decoder)
+        return;
+    inputs_free(&decoder->inputs);
+    buffer_free(&decoder->row);
+    free(decoder);
+}
+
+static bool decode_key(struct row_decoder *decoder, struct slice bytes, struct slice *key) {
+    const struct expr *projection = decoder->format->key;
+    if (!inputs_read_key(&decoder->inputs, bytes))
+        return false;
+    struct value value = decoder->inputs.record[RECORD_KEY];
+    if (projection && !expr_evaluate(projection, TYPE_TEXT, &decoder->inputs.evaluation, &value))
+        return false;
+    if (value.kind == VALUE_NULL)
+        return refuse_null(&value, "so the row has no key", &decoder->cause);
+    *key = value_spell(&value, &decoder->key);
+    return true;
+}
+
+/* Only a null that the record states is a delete: a mistyped name must not empty the table. */
+static bool decode_value(struct row_decoder *decoder, struct slice bytes, struct row *row) {
+    const struct expr *projection = decoder->format->value;
+    if (!inputs_read_value(&decoder->inputs, bytes))
+        return false;
+    struct value value = *inputs_value(&decoder->inputs);
+    if (value.kind != VALUE_NULL && projection &&
+        !expr_evaluate(projection, TYPE_ANY, &decoder->inputs.evaluation, &value))
+        return false;
+    if (value.kind == VALUE_NULL)
+        return value.cause != NULL_MISSING ||
+               refuse_null(&value, "and only a stated null deletes a row", &decoder->cause);
+    if (value.kind == VALUE_TEXT && !utf8_is_valid(value.bytes))
+        return fail(&decoder->cause, ERROR_INVALID, "the value is not valid UTF-8");
+    row->kind = ROW_PRESENT;
+    row->value = stored_row_encode(&value, &decoder->row);
+    return true;
+}
+
+static bool decode(struct row_decoder *decoder, const struct record *record,
+                   struct row_change *change) {
+    if (!record->key.data)
+        return true;
+    if (decode_key(decoder, record->key, &change->key))
+        return decode_value(decoder, record->value, &change->row);
+    change->unreadable_key = true;
+    change->key = record->key;
+    return !record->value.data && decoder->cause.code != ERROR_UNAVAILABLE;
+}
+
+bool row_decode(struct row_decoder *decoder, const struct record *record, struct row_change *change,
+                struct error *error) {
+    *change = (struct row_change){.row = {.kind = ROW_ABSENT,
+                                          .partition = record->partition,
+                                          .offset = record->offset,
+                                          .timestamp = record->timestamp}};
+    inputs_start(&decoder->inputs, record);
+    if (decode(decoder, record, change))
+        return true;
+    if (decoder->cause.code == ERROR_UNAVAILABLE) {
+        *error = decoder->cause;
+        return false;
+    }
+    change->row.kind = ROW_BAD;
+    change->row.value = slice_of(decoder->cause.text);
+    return true;
+}

@@ -1,0 +1,70 @@
+#include "pipeline/section.h"
+
+bool section_find(struct settings section, const char *name, const struct setting **setting,
+                  const struct setting **fault, struct error *error) {
+    *setting = NULL;
+    for (size_t i = 0; i < section.count; i++) {
+        if (!section.items[i].text || strcmp(section.items[i].name, name) != 0)
+            continue;
+        *fault = &section.items[i];
+        if (*setting)
+            return fail(error, ERROR_INVALID, "it is already set on line %d", (*setting)->line);
+        *setting = *fault;
+    }
+    return true;
+}
+
+bool parse_labels(struct lexer *lexer, struct name_set *labels) {
+    do {
+        struct slice label;
+        size_t known = labels->count;
+        if (!lexer_label(lexer, &label))
+            return false;
+        if (name_set_add(labels, label) < known)
+            return fail(lexer->error, ERROR_INVALID, "`%s` is named twice", label.data);
+    } while (lexer_accept(lexer, ","));
+    return true;
+}
+
+static bool parse_format_kind(struct lexer *lexer, enum format_kind *kind) {
+    struct suggestion suggestion = {.typed = lexer->token};
+    for (*kind = 0; format_kind_name(*kind); ++*kind) {
+        if (lexer_accept(lexer, format_kind_name(*kind)))
+            return true;
+        suggestion_offer(&suggestion, format_kind_name(*kind));
+    }
+    if (suggestion.nearest)
+        return refuse_unknown("format", &suggestion, lexer->error);
+    return lexer_refuse(lexer, "text, json, csv(COLUMN, ...), int32, int64 or avro");
+}
+
+static bool parse_format(struct lexer *lexer, struct format *format) {
+    if (!parse_format_kind(lexer, &format->kind))
+        return false;
+    if (format->kind == FORMAT_CSV && !lexer_accept(lexer, "("))
+        return lexer_refuse(lexer, "the columns, as in csv(id, name)");
+    if (format->kind == FORMAT_CSV &&
+        !(parse_labels(lexer, &format->columns) && lexer_expect(lexer, ")")))
+        return false;
+    if (format->kind == FORMAT_AVRO && !format->schemas)
+        return fail(lexer->error, ERROR_INVALID, "avro needs a [registry] section with a url");
+    return lexer_expect_end(lexer);
+}
+
+static bool read_format(struct settings section, struct format *format, struct arena *arena,
+                        const struct setting **fault, struct error *error) {
+    const struct setting *setting = NULL;
+    if (!section_find(section, format->is_key ? "key_format" : "value_format", &setting, fault,
+                      error))
+        return false;
+    if (!setting)
+        return true;
+    struct lexer lexer = lexer_start(setting->text, arena, error);
+    return parse_format(&lexer, format);
+}
+
+bool section_read_formats(struct settings section, struct names *names,
+                          const struct setting **fault, struct error *error) {
+    return read_format(section, &names->key.format, &names->arena, fault, error) &&
+           read_format(section, &names->value.format, &names->arena, fault, error);
+}

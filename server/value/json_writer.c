@@ -1,0 +1,133 @@
+#include "value/json_writer.h"
+
+#include "base/limits.h"
+#include "value/packed.h"
+#include "value/utf8.h"
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define HIGH_BITS EACH_BYTE(0x80)
+
+static bool needs_escape(uint8_t byte) {
+    return byte < ' ' || byte == '"' || byte == '\\';
+}
+
+/* Subtracting from a byte that is too small borrows its high bit. */
+static bool any_needs_escape(uint64_t word) {
+    uint64_t borrowed = (word - EACH_BYTE(' ')) | ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+                        ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1));
+    return borrowed & ~word & HIGH_BITS;
+}
+
+/* Copies up to the first byte that needs an escape, and adds the bits of those copied to `seen`. */
+static size_t copy_plain(char *to, struct slice text, uint64_t *seen) {
+    size_t at = 0;
+    uint64_t bits = 0;
+    for (uint64_t word = 0; text.size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        if (any_needs_escape(word))
+            break;
+        memcpy(to + at, &word, sizeof word);
+        bits |= word;
+    }
+    for (; at < text.size && !needs_escape((uint8_t)text.data[at]); at++)
+        bits |= (uint8_t)(to[at] = text.data[at]);
+    *seen |= bits;
+    return at;
+}
+
+static void write_escape(struct buffer *json, uint8_t byte) {
+    static const char letters[] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
+                                   ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\'};
+    static const char hex[] = "0123456789abcdef";
+    if (letters[byte])
+        buffer_append(json, (char[]){'\\', letters[byte]}, 2);
+    else
+        buffer_append(json, (char[]){'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]}, 6);
+}
+
+bool json_write_text(struct buffer *json, struct slice text) {
+    uint64_t seen = 0;
+    buffer_append_byte(json, '"');
+    for (struct slice rest = text;;) {
+        size_t plain = copy_plain(buffer_reserve(json, rest.size + 1), rest, &seen);
+        json->size += plain;
+        if (plain == rest.size)
+            break;
+        write_escape(json, (uint8_t)rest.data[plain]);
+        rest = (struct slice){rest.data + plain + 1, rest.size - plain - 1};
+    }
+    json->data[json->size++] = '"';
+    return !(seen & HIGH_BITS) || utf8_is_valid(text);
+}
+
+static bool write_scalar(struct buffer *json, const struct value *scalar) {
+    if (scalar->kind == VALUE_TEXT)
+        return json_write_text(json, scalar->bytes);
+    struct spelling room;
+    buffer_append_slice(json, value_spell(scalar, &room));
+    return true;
+}
+
+static bool write_next(struct buffer *json, struct slice *rest, int depth);
+
+static bool write_members(struct buffer *json, struct slice *rest, size_t children,
+                          const struct name_set *left_out, int depth) {
+    for (; children; children -= 2) {
+        struct value name;
+        size_t none = 0;
+        if (!packed_next(rest, &name, &none) || name.kind != VALUE_TEXT)
+            return false;
+        if (left_out && name_set_find(left_out, name.bytes) != NAME_ABSENT) {
+            if (!packed_skip(rest, 1))
+                return false;
+            continue;
+        }
+        if (!json_write_text(json, name.bytes))
+            return false;
+        buffer_append_byte(json, ':');
+        if (!write_next(json, rest, depth))
+            return false;
+        buffer_append_byte(json, ',');
+    }
+    return true;
+}
+
+static bool write_items(struct buffer *json, struct slice *rest, size_t children, int depth) {
+    for (; children; children--) {
+        if (!write_next(json, rest, depth))
+            return false;
+        buffer_append_byte(json, ',');
+    }
+    return true;
+}
+
+static bool write_next(struct buffer *json, struct slice *rest, int depth) {
+    struct value value;
+    size_t children = 0;
+    if (!packed_next(rest, &value, &children))
+        return false;
+    if (!value_is_container(&value))
+        return write_scalar(json, &value);
+    if (depth == LIMIT_NESTING)
+        return false;
+
+    bool is_object = value.kind == VALUE_OBJECT;
+    buffer_append_byte(json, is_object ? '{' : '[');
+    bool written = is_object ? write_members(json, rest, children, NULL, depth + 1)
+                             : write_items(json, rest, children, depth + 1);
+    json_close(json, is_object ? '}' : ']');
+    return written;
+}
+
+bool json_write(struct buffer *json, const struct value *value) {
+    if (!value_is_container(value))
+        return write_scalar(json, value);
+    struct slice rest = value->bytes;
+    return write_next(json, &rest, 0);
+}
+
+bool json_write_members(struct buffer *json, const struct value *object,
+                        const struct name_set *left_out) {
+    struct items items = items_of(object);
+    return write_members(json, &items.rest, items.left, left_out, 1);
+}

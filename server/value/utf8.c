@@ -1,0 +1,41 @@
+#include "value/utf8.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <unistr.h>
+
+static size_t ascii_prefix(struct slice text) {
+    size_t at = 0;
+    for (uint64_t words[4]; text.size - at >= sizeof words; at += sizeof words) {
+        memcpy(words, text.data + at, sizeof words);
+        if ((words[0] | words[1] | words[2] | words[3]) & UINT64_C(0x8080808080808080))
+            break;
+    }
+    while (at < text.size && !(text.data[at] & 0x80))
+        at++;
+    return at;
+}
+
+bool utf8_is_ascii(struct slice text) {
+    return ascii_prefix(text) == text.size;
+}
+
+bool utf8_is_valid(struct slice text) {
+    size_t ascii = ascii_prefix(text);
+    return ascii == text.size || !u8_check((const uint8_t *)text.data + ascii, text.size - ascii);
+}
+
+struct slice utf8_without_mark(struct slice text) {
+    struct slice mark = SLICE("\xef\xbb\xbf");
+    if (!slice_starts_with(text, mark))
+        return text;
+    return (struct slice){text.data + mark.size, text.size - mark.size};
+}
+
+struct slice text_trim(struct slice text) {
+    while (text.size && isspace((unsigned char)text.data[0]))
+        text = (struct slice){text.data + 1, text.size - 1};
+    while (text.size && isspace((unsigned char)text.data[text.size - 1]))
+        text.size--;
+    return text;
+}

@@ -1,0 +1,73 @@
+/* A value of JSON's data model, small enough to copy. It borrows its bytes. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <stdint.h>
+
+enum value_kind {
+    VALUE_NULL,
+    VALUE_BOOLEAN,
+    VALUE_INTEGER,
+    VALUE_REAL,   /* always finite */
+    VALUE_DIGITS, /* a number as JSON spelled it, of any size and precision */
+    VALUE_TEXT,   /* any bytes: a key or a header need not be UTF-8 */
+    VALUE_ARRAY,  /* the bytes begin with its packed form (packed.h), and may run on past it */
+    VALUE_OBJECT, /* likewise */
+};
+
+/* Why a value is null, from the most harmless to the most suspect. */
+enum null_cause { NULL_NO_ROW = -1, NULL_STATED, NULL_MISSING };
+
+struct value {
+    enum value_kind kind;
+    enum null_cause cause;
+    union {
+        bool boolean;
+        int64_t integer;
+        double real;
+        struct slice bytes; /* of a null: the name of the field that it came from, if known */
+    };
+};
+
+static inline struct value value_null(enum null_cause cause) {
+    return (struct value){.kind = VALUE_NULL, .cause = cause, .bytes = {0}};
+}
+
+static inline struct value value_boolean(bool boolean) {
+    return (struct value){.kind = VALUE_BOOLEAN, .boolean = boolean};
+}
+
+static inline struct value value_integer(int64_t integer) {
+    return (struct value){.kind = VALUE_INTEGER, .integer = integer};
+}
+
+static inline struct value value_real(double real) {
+    return (struct value){.kind = VALUE_REAL, .real = real};
+}
+
+static inline struct value value_digits(struct slice digits) {
+    return (struct value){.kind = VALUE_DIGITS, .bytes = digits};
+}
+
+static inline struct value value_text(struct slice text) {
+    return (struct value){.kind = VALUE_TEXT, .bytes = text};
+}
+
+static inline bool value_is_number(const struct value *value) {
+    return value->kind >= VALUE_INTEGER && value->kind <= VALUE_DIGITS;
+}
+
+static inline bool value_is_container(const struct value *value) {
+    return value->kind >= VALUE_ARRAY;
+}
+
+/* As in "an array". */
+const char *value_kind_name(enum value_kind kind);
+
+struct spelling {
+    char bytes[32];
+};
+
+/* Text as it is, and any other scalar as JSON spells it, in `room` if need be. */
+struct slice value_spell(const struct value *scalar, struct spelling *room);
