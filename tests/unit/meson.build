@@ -3,6 +3,9 @@ criterion = dependency('criterion')
 # Each name is a file NAME_test.c, and a program of its own.
 foreach name : [
   'store',
+  'expr',
+  'format',
+  'pipeline',
   'suggest',
 ]
   test(name, executable(name + '_test', name + '_test.c', dependencies: [server, criterion]),
