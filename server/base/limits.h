@@ -10,9 +10,20 @@
 #define LIMIT_EXPRESSION_DEPTH 200     /* operators and brackets within an expression */
 #define LIMIT_PATTERN_BYTES 1024       /* a `like` pattern, which multiplies the time taken */
 #define LIMIT_CONFIG_BYTES (1 * MIB)   /* the configuration file */
-#define LIMIT_STREAM_THREADS 64        /* each has a consumer and a producer of its own */
+#define LIMIT_CONFIG_ITEMS 1024 /* sections in it, settings in a section, and items in a list */
+#define LIMIT_NAME_BYTES 200 /* of a table or a stream, which leaves a file's name room for more \
+                              */
+#define LIMIT_DURATION_DAYS 36500 /* so that any duration fits in microseconds */
+#define LIMIT_STREAM_THREADS 64   /* each has a consumer and a producer of its own */
+
+/* The HTTP port */
+#define LIMIT_HTTP_HEADER_BYTES (16 * KIB) /* a request's line and headers; none has a body */
+#define LIMIT_HTTP_CONNECTIONS 128 /* beyond it the oldest is closed, so probes still get through \
+                                    */
+#define LIMIT_HTTP_SECONDS 10      /* from connecting to having read the answer */
 
 /* Working sizes */
+#define LIMIT_STOP_MS 4500          /* from a stop signal to the exit, whatever Kafka does */
 #define LIMIT_ERROR_TEXT 640        /* bytes of a sentence: two topic names and a cause */
 #define LIMIT_BATCH_RECORDS 2000    /* records fetched, confirmed and processed together */
 #define LIMIT_SORT_BYTES (48 * MIB) /* rows sorted in memory before they go to a run on disk */

@@ -2,9 +2,18 @@
  * "table blacklist". No key, value or secret may be passed. */
 #pragma once
 
+#include <stdint.h>
+
 enum log_level { LEVEL_DEBUG, LEVEL_INFO, LEVEL_WARNING, LEVEL_ERROR };
 enum log_format { LOG_AS_TEXT, LOG_AS_JSON };
 
+/* By level, and ended by null. */
+extern const char *const log_level_names[];
+
+/* Call it before any thread starts. Until then, lines from LEVEL_INFO up are written as text. */
+void log_configure(enum log_level least, enum log_format format);
+
+/* An event that repeats often is held back for the rest of its minute. */
 __attribute__((format(printf, 3, 4))) void log_event(enum log_level level, const char *subject,
                                                      const char *format, ...);
 
@@ -12,3 +21,7 @@ __attribute__((format(printf, 3, 4))) void log_event(enum log_level level, const
 #define log_info(...) log_event(LEVEL_INFO, __VA_ARGS__)
 #define log_warning(...) log_event(LEVEL_WARNING, __VA_ARGS__)
 #define log_error(...) log_event(LEVEL_ERROR, __VA_ARGS__)
+
+/* For each event held back whose minute has ended by then, on the steady clock, writes the last
+ * one with their count. */
+void log_release(int64_t now_ms);

@@ -42,6 +42,9 @@ struct command {
 #define COMMAND_DECLARATION(name) extern const struct command command_##name;
 COMMANDS(COMMAND_DECLARATION)
 
+/* Ended by null. */
+extern const struct command *const commands[];
+
 /* Runs the command line. Gives the exit status: 0, 1 for a failure, or 2 for a mistake in the
  * command line or the configuration. */
 int command_main(int argc, char **argv);

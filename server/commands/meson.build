@@ -1,3 +1,9 @@
 server_sources += files(
+  'check.c',
+  'command.c',
+  'help.c',
+  'run.c',
   'state_lock.c',
+  'stop_signals.c',
+  'supervisor.c',
 )

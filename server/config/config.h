@@ -4,14 +4,15 @@
 #pragma once
 
 #include "base/log.h"
+#include "http/http.h"
+#include "rpc/rpc.h"
 #include "stream/stream.h"
 #include "table/table.h"
 
 struct server_options {
     const char *state_dir;
-    const char *socket;
-    const char *socket_group; /* or null */
-    const char *http;         /* HOST:PORT, or null */
+    struct rpc_options rpc;
+    struct http_options http;
     enum log_level log_level;
     enum log_format log_format;
 };

@@ -1,1 +1,9 @@
-server_sources += files()
+server_sources += files(
+  'config.c',
+  'conflicts.c',
+  'expand.c',
+  'schema.c',
+  'sections.c',
+  'source.c',
+  'values.c',
+)

@@ -1,1 +1,1 @@
-server_sources += files()
+server_sources += files('http.c', 'prometheus.c')

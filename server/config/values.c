@@ -1,0 +1,249 @@
+#include "config/values.h"
+
+#include "base/memory.h"
+#include "base/suggest.h"
+#include "config/config.h"
+#include "value/iso8601.h"
+#include "value/utf8.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/un.h>
+
+struct slice unquoted(struct slice text) {
+    bool quoted = text.size >= 2 && (text.data[0] == '"' || text.data[0] == '\'') &&
+                  memchr(text.data + 1, text.data[0], text.size - 1) == text.data + text.size - 1;
+    return quoted ? (struct slice){text.data + 1, text.size - 2} : text;
+}
+
+static int64_t unit_ms(struct slice unit) {
+    static const struct {
+        const char *spellings;
+        int64_t ms;
+    } units[] = {
+        {" ms msec millisecond milliseconds ", 1},
+        {" s sec secs second seconds ", 1000},
+        {" m min mins minute minutes ", 60000},
+        {" h hr hrs hour hours ", 3600000},
+        {" d day days ", 86400000},
+        {" w week weeks ", 604800000},
+    };
+    char *word = text_of(" %.*s ", (int)unit.size, unit.data);
+    int64_t ms = 0;
+    for (size_t i = 0; i < COUNT_OF(units) && !ms; i++)
+        ms = strcasestr(units[i].spellings, word) ? units[i].ms : 0;
+    free(word);
+    return ms;
+}
+
+bool duration_parse(const char *text, int64_t *milliseconds, struct error *error) {
+    double total = 0;
+    const char *at = strcmp(text, "0") == 0 ? "0s" : text;
+    do {
+        char *after_number;
+        double number = strtod(at, &after_number);
+        bool plain = after_number > at && after_number == at + strspn(at, "0123456789.");
+        struct slice unit = {after_number + strspn(after_number, " "), 0};
+        while (isalpha((unsigned char)unit.data[unit.size]))
+            unit.size++;
+        int64_t scale = unit_ms(unit);
+        if (!plain || !scale)
+            return fail(error, ERROR_INVALID,
+                        "expected a duration with its unit, such as 500ms, 30s, 5m, 36h or 7d");
+        total += number * (double)scale;
+        at = unit.data + unit.size + strspn(unit.data + unit.size, " ");
+    } while (*at);
+    if (total > LIMIT_DURATION_DAYS * 86400000.0)
+        return fail(error, ERROR_INVALID, "a duration is at most %dd", LIMIT_DURATION_DAYS);
+    *milliseconds = total > 0 && total < 1 ? 1 : llround(total);
+    return true;
+}
+
+static bool whole_number(const char *text, int64_t least, int64_t most, int64_t *number) {
+    enum { SAFE_DIGITS = 18 };
+    size_t digits = strspn(text, "0123456789");
+    *number = strtoll(text, NULL, 10);
+    return digits && digits <= SAFE_DIGITS && !text[digits] && *number >= least && *number <= most;
+}
+
+/* The index of the text among the words, which end with null; or -1. */
+static int choose(const char *text, const char *const *words, struct error *error) {
+    for (int i = 0; words[i]; i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return i;
+
+    struct suggestion suggestion = {.typed = slice_of(text)};
+    struct buffer sentence = {0};
+    for (int i = 0; words[i]; i++) {
+        suggestion_offer(&suggestion, words[i]);
+        buffer_printf(&sentence, "%s%s", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
+    }
+    if (suggestion.nearest)
+        buffer_printf(&sentence, "; did you mean %s?", suggestion.nearest);
+    error_set(error, ERROR_INVALID, "expected %s", sentence.data);
+    buffer_free(&sentence);
+    return -1;
+}
+
+bool read_text(struct source *source, const char *text, void *field, struct error *error) {
+    for (const char *at = text; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            return fail(error, ERROR_INVALID, "holds a control character");
+    *(const char **)field = text;
+    return true;
+}
+
+bool read_socket_path(struct source *source, const char *text, void *field, struct error *error) {
+    size_t longest = sizeof((struct sockaddr_un){0}.sun_path) - 1;
+    if (strlen(text) > longest)
+        return fail(error, ERROR_INVALID, "a socket's path is at most %zu bytes long", longest);
+    return read_text(source, text, field, error);
+}
+
+/* Kafka's own rule. */
+bool read_topic(struct source *source, const char *text, void *field, struct error *error) {
+    size_t length = strspn(text, NAME_BYTES);
+    if (!length || length > 249 || text[length] || !strcmp(text, ".") || !strcmp(text, ".."))
+        return fail(error, ERROR_INVALID,
+                    "a topic's name is 1 to 249 letters, digits, '.', '_' and '-'");
+    return read_text(source, text, field, error);
+}
+
+bool read_count(struct source *source, const char *text, void *field, struct error *error) {
+    return whole_number(text, 0, INT64_MAX, field) ||
+           fail(error, ERROR_INVALID, "expected a whole number in plain digits, such as 100000");
+}
+
+bool read_threads(struct source *source, const char *text, void *field, struct error *error) {
+    return whole_number(text, 1, LIMIT_STREAM_THREADS, field) ||
+           fail(error, ERROR_INVALID, "expected a number from 1 to %d", LIMIT_STREAM_THREADS);
+}
+
+bool read_duration(struct source *source, const char *text, void *field, struct error *error) {
+    return duration_parse(text, field, error);
+}
+
+bool read_positive_duration(struct source *source, const char *text, void *field,
+                            struct error *error) {
+    return duration_parse(text, field, error) &&
+           (*(int64_t *)field > 0 || fail(error, ERROR_INVALID, "must be longer than 0"));
+}
+
+bool read_freshness(struct source *source, const char *text, void *field, struct error *error) {
+    return duration_parse(strcasecmp(text, "strict") == 0 ? "0" : text, field, error) ||
+           fail(error, ERROR_INVALID, "expected strict, or a duration with its unit such as 5s");
+}
+
+bool read_address(struct source *source, const char *text, void *field, struct error *error) {
+    const char *colon = strrchr(text, ':');
+    struct slice host = {text, colon ? (size_t)(colon - text) : 0};
+    bool bracketed = host.size > 2 && text[0] == '[' && colon[-1] == ']';
+    int64_t port;
+    if (!host.size || (!bracketed && strspn(text, NAME_BYTES) != host.size) ||
+        !whole_number(colon + 1, 1, UINT16_MAX, &port))
+        return fail(error, ERROR_INVALID,
+                    "expected HOST:PORT, such as 127.0.0.1:9464, [::1]:9464, or 0.0.0.0:9464 for "
+                    "every interface");
+    if (bracketed)
+        host = (struct slice){text + 1, host.size - 2};
+    *(struct http_options *)field = (struct http_options){source_copy(source, host), (int)port};
+    return true;
+}
+
+bool read_log_level(struct source *source, const char *text, void *field, struct error *error) {
+    int index = choose(text, log_level_names, error);
+    *(enum log_level *)field = index < 0 ? LEVEL_INFO : (enum log_level)index;
+    return index >= 0;
+}
+
+bool read_log_format(struct source *source, const char *text, void *field, struct error *error) {
+    int index = choose(text, (const char *[]){"text", "json", NULL}, error);
+    *(enum log_format *)field = index == 1 ? LOG_AS_JSON : LOG_AS_TEXT;
+    return index >= 0;
+}
+
+bool read_guarantee(struct source *source, const char *text, void *field, struct error *error) {
+    int index = choose(text, (const char *[]){"at_least_once", "exactly_once", NULL}, error);
+    *(bool *)field = index == 1;
+    return index >= 0;
+}
+
+bool read_start(struct source *source, const char *text, void *field, struct error *error) {
+    static const enum start_kind kinds[] = {START_EARLIEST, START_LATEST, START_NONE};
+    struct start *start = field;
+    if (!isdigit((unsigned char)*text)) {
+        int index = choose(text, (const char *[]){"earliest", "latest", "none", NULL}, error);
+        start->kind = kinds[index < 0 ? 0 : index];
+        return index >= 0 || fail_within(error, "if not a time such as 2026-03-01T00:00:00Z");
+    }
+    /* A smaller number is a date without its dashes, or seconds. */
+    const int64_t least_ms = 100000000000;
+    start->kind = START_TIME;
+    return iso8601_parse(slice_of(text), &start->time_ms) ||
+           whole_number(text, least_ms, 100 * least_ms, &start->time_ms) ||
+           fail(error, ERROR_INVALID,
+                "expected a time such as 2026-03-01T00:00:00Z, or milliseconds since 1970");
+}
+
+/* The items between commas, without their spaces or quotes. A comma may end the list. */
+static char **split_list(struct source *source, const char *text, size_t *count,
+                         struct error *error) {
+    size_t room = 1;
+    for (const char *at = text; *at; at++)
+        room += *at == ',';
+    if (room > LIMIT_CONFIG_ITEMS) {
+        error_set(error, ERROR_TOO_LARGE, "a list may have at most %d items", LIMIT_CONFIG_ITEMS);
+        return NULL;
+    }
+    char **items = source_keep(source, allocate(room, sizeof *items));
+    *count = 0;
+    for (const char *at = text; *at; at += strspn(at, " \t")) {
+        struct slice item = {at, strcspn(at, ",")};
+        at += item.size + (at[item.size] == ',');
+        items[(*count)++] = source_copy(source, unquoted(text_trim(item)));
+    }
+    return items;
+}
+
+bool read_from(struct source *source, const char *text, void *field, struct error *error) {
+    struct stream_options *stream = field;
+    stream->from = (const char **)split_list(source, text, &stream->from_count, error);
+    for (size_t i = 0; stream->from && i < stream->from_count; i++) {
+        if (!read_topic(source, stream->from[i], &stream->from[i], error))
+            return fail_within(error, "expected topics with commas between them");
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(stream->from[i], stream->from[j]) == 0)
+                return fail(error, ERROR_INVALID, "lists %s twice", stream->from[i]);
+    }
+    return stream->from;
+}
+
+static bool read_partition(struct source *source, char *text, struct position *position,
+                           struct error *error) {
+    char *colon = strchr(text, ':');
+    int64_t partition;
+    if (!colon || !whole_number(colon + 1 + strspn(colon + 1, " "), 0, INT32_MAX, &partition))
+        return fail(error, ERROR_INVALID, "expected a list such as orders:0, orders:1");
+    *colon = '\0';
+    *position = (struct position){.partition = (int32_t)partition, .offset = OFFSET_NONE};
+    return read_topic(source, text, &position->topic, error);
+}
+
+bool read_partitions(struct source *source, const char *text, void *field, struct error *error) {
+    struct stream_options *stream = field;
+    char **items = split_list(source, text, &stream->partition_count, error);
+    if (!items)
+        return false;
+    struct position *list = source_keep(source, allocate(stream->partition_count, sizeof *list));
+    stream->partitions = list;
+    for (size_t i = 0; i < stream->partition_count; i++) {
+        if (!read_partition(source, items[i], &list[i], error))
+            return false;
+        for (size_t j = 0; j < i; j++)
+            if (list[i].partition == list[j].partition && !strcmp(list[i].topic, list[j].topic))
+                return fail(error, ERROR_INVALID, "lists %s:%d twice", list[i].topic,
+                            list[i].partition);
+    }
+    return true;
+}
