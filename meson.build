@@ -15,6 +15,10 @@ msgpack = dependency('msgpack-c', 'msgpack')
 
 subdir('server')
 
+if import('fs').exists('server/rpc/rpc.c')
+  ktabled = executable('ktabled', 'server/main.c', dependencies: [server, allocator], install: true)
+endif
+
 if get_option('tests')
   subdir('tests/unit')
 endif
