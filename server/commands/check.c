@@ -1,4 +1,6 @@
+#include "base/log.h"
 #include "commands/command.h"
+#include "commands/connect.h"
 
 #include <stdio.h>
 
@@ -8,11 +10,19 @@ static bool check(const struct invocation *invocation, struct error *error) {
     printf("%s is valid: %zu table%s, %zu stream%s\n", invocation_option(invocation, "config"),
            config->table_count, config->table_count == 1 ? "" : "s", config->stream_count,
            config->stream_count == 1 ? "" : "s");
-    return true;
+    /* The report says all that librdkafka would. */
+    log_configure(LEVEL_ERROR, LOG_AS_TEXT);
+    return !invocation_option(invocation, "connect") || connect_and_report(config, error);
 }
+
+static const struct command_option options[] = {
+    {"connect", NULL, "also try the brokers, credentials, topics and permissions"},
+    {0},
+};
 
 const struct command command_check = {
     .name = "check",
     .summary = "Look for mistakes in the configuration, without starting.",
+    .options = options,
     .run = check,
 };

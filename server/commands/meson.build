@@ -1,6 +1,7 @@
 server_sources += files(
   'check.c',
   'command.c',
+  'connect.c',
   'help.c',
   'run.c',
   'state_lock.c',

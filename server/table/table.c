@@ -63,7 +63,7 @@ static bool adopt_stored_rows(struct table *table, struct error *error) {
     if (adopted || error->code == ERROR_NOT_FOUND)
         return true;
     if (error->code != ERROR_DAMAGED && error->code != ERROR_INVALID)
-        return fail_within(error, "%s", table->subject);
+        return false;
     table_begin_rebuild(table, error->text);
     return true;
 }
