@@ -2,6 +2,7 @@
 
 from harness.cluster import Cluster
 from harness.kafka import Kafka, Record
+from harness.peer import Peer
 from harness.programs import BUILD, DEPS, ROOT, run
 from harness.server import RpcError, Server
 from harness.waiting import wait_until
@@ -12,6 +13,7 @@ __all__ = [
     "ROOT",
     "Cluster",
     "Kafka",
+    "Peer",
     "Record",
     "RpcError",
     "Server",

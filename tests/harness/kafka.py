@@ -2,7 +2,8 @@
 
 import json
 import secrets
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -59,6 +60,35 @@ def to_record(message: Message) -> Record:
     )
 
 
+class Reader:
+    """Reads a topic from its beginning, a stretch at a time."""
+
+    def __init__(self, consumer: Consumer, topic: str, partitions: list[int]) -> None:
+        consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in partitions])
+        self._consumer = consumer
+        self._unfinished: set[int | None] = set(partitions)
+
+    def to_the_end(self) -> Iterator[Message]:
+        """What has been committed since the last call."""
+        heard = time.monotonic()
+        while (messages := self._consumer.consume(10_000, 0.01)) or self._unfinished:
+            if messages:
+                heard = time.monotonic()
+            elif time.monotonic() - heard > PATIENCE:
+                raise TimeoutError(f"partitions {self._unfinished} can't be read to their end")
+            for message in messages:
+                if (error := message.error()) is None:
+                    self._unfinished.add(message.partition())
+                    yield message
+                elif error.code() == KafkaError._PARTITION_EOF:
+                    self._unfinished.discard(message.partition())
+                else:
+                    raise KafkaException(error)
+
+    def close(self) -> None:
+        self._consumer.close()
+
+
 class Kafka:
     def __init__(self, address: str) -> None:
         self.address = address
@@ -94,6 +124,12 @@ class Kafka:
             "fetch.queue.backoff.ms": 10,
         }
         return Consumer(self.settings({**reader, **(settings or {})}))
+
+    def reader(self, topic: str) -> "Reader":
+        """The caller closes it."""
+        if not (partitions := self.partitions(topic)):
+            raise AssertionError(f"there is no topic {topic}")
+        return Reader(self.consumer({"enable.partition.eof": True}), topic, partitions)
 
     def topic(
         self,
@@ -168,29 +204,14 @@ class Kafka:
         """Every committed record, by partition and offset, once there are `at_least` that many."""
         __tracebackhide__ = True
         records: list[Record] = []
-        partitions = self.partitions(topic)
-        if not partitions:
-            raise AssertionError(f"there is no topic {topic}")
-        unfinished = set(partitions)
 
-        def read_to_the_end() -> bool:
-            while messages := consumer.consume(10_000, 0.01):
-                for message in messages:
-                    if (error := message.error()) is None:
-                        records.append(to_record(message))
-                        unfinished.add(records[-1].partition)
-                    elif error.code() == KafkaError._PARTITION_EOF:
-                        unfinished.discard(message.partition() or 0)
-                    else:
-                        raise KafkaException(error)
-            return not unfinished and len(records) >= at_least
+        def has_enough() -> bool:
+            records.extend(map(to_record, reader.to_the_end()))
+            return len(records) >= at_least
 
-        with closing(self.consumer({"enable.partition.eof": True})) as consumer:
-            consumer.assign([TopicPartition(topic, n, OFFSET_BEGINNING) for n in partitions])
+        with closing(self.reader(topic)) as reader:
             wait_until(
-                read_to_the_end,
-                lambda: f"{at_least} records in {topic}; it has {len(records)}",
-                timeout,
+                has_enough, lambda: f"{at_least} records in {topic}; it has {len(records)}", timeout
             )
         return sorted(records, key=lambda record: (record.partition, record.offset))
 

@@ -1,7 +1,6 @@
 """The real ktabled, as a child process."""
 
 import re
-import signal
 import socket
 import subprocess
 import textwrap
@@ -11,7 +10,8 @@ from typing import Any
 
 import msgpack
 
-from harness.programs import BUILD, assert_no_sanitizer_report, environment, run
+from harness.daemon import Daemon
+from harness.programs import BUILD, run
 from harness.waiting import PATIENCE, wait_until
 
 
@@ -26,7 +26,7 @@ def section(name: str, settings: Mapping[str, object]) -> str:
     return f"[{name}]\n" + "".join(f"{key} = {value}\n" for key, value in settings.items()) + "\n"
 
 
-class Server:
+class Server(Daemon):
     """One config file, state folder and socket, across any number of starts.
 
     `config` holds the tables and streams. The [server] and [kafka] sections are written here, with
@@ -47,10 +47,8 @@ class Server:
         group_suffix: str = "",
         build: Path = BUILD,
     ) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self.folder = folder
+        super().__init__(folder, env)
         self.config_file = folder / "ktabled.ini"
-        self.log_file = folder / "log"
         self.state_dir = folder / "state"
         self.socket = folder / "sock"
         self.server_settings = {
@@ -59,12 +57,9 @@ class Server:
             **(server or {}),
         }
         self.kafka_settings = {"bootstrap.servers": address, **(kafka or {})}
-        self.env = dict(env or {})
         self.wrapper = wrapper
-        self.process: subprocess.Popen[bytes] | None = None
         self._group_suffix = group_suffix
         self._build = build
-        self.log_file.touch()
         self.configure(config)
 
     def group(self, stream: str) -> str:
@@ -85,19 +80,8 @@ class Server:
             + streams.sub(with_group, textwrap.dedent(config))
         )
 
-    # The process
-
-    def spawn(self) -> None:
-        """Start the process and wait for nothing."""
-        assert self.process is None, "the server is already running"
-        with self.log_file.open("ab") as log:
-            self.process = subprocess.Popen(
-                [*self.wrapper, self._build / "ktabled", "run", "-c", self.config_file],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=environment(self.env),
-            )
+    def command(self) -> list[str | Path]:
+        return [*self.wrapper, self._build / "ktabled", "run", "-c", self.config_file]
 
     def start(self) -> "Server":
         """Start the process and wait until its socket answers. Tables may still be loading."""
@@ -105,61 +89,9 @@ class Server:
         wait_until(self._answers, "the socket")
         return self
 
-    def stop(self, number: signal.Signals = signal.SIGTERM) -> None:
-        """Ask for a clean exit, and insist on one."""
-        self.send(number)
-        self.thaw()
-        status = self.wait_exit()
-        assert status == 0, f"ktabled exited with {status}:\n{self.log[-4000:]}"
-
-    def kill(self) -> None:
-        self.send(signal.SIGKILL)
-        status = self.wait_exit()
-        assert status == -signal.SIGKILL, f"ktabled had exited with {status}:\n{self.log[-4000:]}"
-
     def restart(self) -> None:
         self.stop()
         self.start()
-
-    def freeze(self) -> None:
-        self.send(signal.SIGSTOP)
-        tasks = Path(f"/proc/{self.pid}/task")
-        wait_until(
-            lambda: all(") T " in (task / "stat").read_text() for task in tasks.iterdir()),
-            "every thread to stop",
-        )
-
-    def thaw(self) -> None:
-        self.send(signal.SIGCONT)
-
-    def send(self, number: signal.Signals) -> None:
-        assert self.process, "the server is not running"
-        self.process.send_signal(number)
-
-    def wait_exit(self) -> int:
-        """The exit status, for a server that is expected to end."""
-        assert self.process, "the server is not running"
-        process, self.process = self.process, None
-        try:
-            status = process.wait(PATIENCE)
-        finally:
-            process.kill()
-        assert_no_sanitizer_report(self.log)
-        return status
-
-    def close(self) -> None:
-        if self.process:
-            self.stop()
-
-    @property
-    def pid(self) -> int:
-        assert self.process, "the server is not running"
-        return self.process.pid
-
-    @property
-    def log(self) -> str:
-        """Everything that it has written, over all starts."""
-        return self.log_file.read_text(errors="replace")
 
     # The socket
 
@@ -205,9 +137,6 @@ class Server:
             self.wait_table(name, state="ready")
         return self
 
-    def wait_log(self, pattern: str) -> re.Match[str]:
-        return wait_until(lambda: re.search(pattern, self.log), f"/{pattern}/ in the log")
-
     # The commands, which take the keywords of `run`
 
     def ktable(self, *arguments: object, **how: Any) -> subprocess.CompletedProcess[Any]:
@@ -220,8 +149,7 @@ class Server:
         return run(self._build / "ktabled", command, "-c", self.config_file, *arguments, **how)
 
     def _answers(self) -> bool:
-        if self.process and self.process.poll() is not None:
-            raise AssertionError(f"ktabled exited with {self.wait_exit()}:\n{self.log[-4000:]}")
+        self.assert_running()
         try:
             return bool(self.call("status"))
         except (FileNotFoundError, ConnectionRefusedError):

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from harness import Cluster, Kafka, Server
+from harness import Cluster, Kafka, Peer, Server
 from harness.kafka import unique
 
 
@@ -54,6 +54,19 @@ def new_server(request, tmp_path, cleanup):
         folder = tmp_path / f"s{next(numbers)}"
         server = Server(folder, address, config, group_suffix=suffix, **options)
         return cleanup.enter_context(closing(server))
+
+    return make
+
+
+@pytest.fixture
+def new_peer(request, tmp_path, cleanup):
+    """Make a Kafka Streams Peer, not yet started. Takes `cluster` and the keywords of Peer."""
+    numbers = itertools.count(1)
+
+    def make(cluster=None, **options):
+        address = (cluster or request.getfixturevalue("kafka")).address
+        peer = Peer(tmp_path / f"peer{next(numbers)}", address, **options)
+        return cleanup.enter_context(closing(peer))
 
     return make
 

@@ -1,0 +1,20 @@
+package peer;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.KStream;
+
+/** The blacklist job with `select = *, kafka.timestamp as seen_at`. */
+final class SelectStarJob {
+    private SelectStarJob() {}
+
+    static void define(Wiring wiring) {
+        Serde<ObjectNode> objects = Json.serde(ObjectNode.class);
+        KStream<String, ObjectNode> paid = wiring.source(objects)
+                .filter((key, message) -> message != null && message.path("amount").asDouble() > 0);
+        KStream<String, ObjectNode> outputs = Blacklist.reshape(
+                Blacklist.screen(wiring, paid, message -> message.get("hash").asText()),
+                (joined, timestamp) -> joined.message().put("seen_at", timestamp));
+        wiring.sink(outputs, objects);
+    }
+}
