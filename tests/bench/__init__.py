@@ -1,0 +1,1 @@
+"""The code of ops/bench. docs/benchmarks.md describes the method."""
