@@ -13,11 +13,10 @@ root_includes = include_directories('.', 'include')
 threads = dependency('threads')
 msgpack = dependency('msgpack-c', 'msgpack')
 
+subdir('proto')
 subdir('server')
 
-if import('fs').exists('server/rpc/rpc.c')
-  ktabled = executable('ktabled', 'server/main.c', dependencies: [server, allocator], install: true)
-endif
+ktabled = executable('ktabled', 'server/main.c', dependencies: [server, allocator], install: true)
 
 if get_option('tests')
   subdir('tests/unit')

@@ -16,6 +16,16 @@
 #define LIMIT_DURATION_DAYS 36500 /* so that any duration fits in microseconds */
 #define LIMIT_STREAM_THREADS 64   /* each has a consumer and a producer of its own */
 
+/* The socket. The limits that clients must know are in proto/protocol.h. */
+#define LIMIT_CONNECTIONS 4096         /* or half the limit on open files, if that is less */
+#define LIMIT_PENDING_BYTES (8 * MIB)  /* owed to one client, before its requests go unread */
+#define LIMIT_WAITING_REQUESTS 1024    /* likewise, of its requests that wait */
+#define LIMIT_CLIENT_BYTES (256 * MIB) /* held for all clients, before the largest is closed */
+#define LIMIT_TURN_US 1000             /* spent on one client before the others are served */
+#define LIMIT_FRESH_WAIT_MS 10000L     /* a `fresh` lookup's wait for the barrier */
+#define LIMIT_PAGE_ROWS 1000           /* in a page of a scan that sets no limit */
+#define LIMIT_PAGE_BYTES (1 * MIB)     /* a page ends at the row that passes this */
+
 /* The HTTP port */
 #define LIMIT_HTTP_HEADER_BYTES (16 * KIB) /* a request's line and headers; none has a body */
 #define LIMIT_HTTP_CONNECTIONS 128 /* beyond it the oldest is closed, so probes still get through \

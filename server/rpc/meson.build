@@ -1,1 +1,16 @@
-server_sources += files()
+server_sources += proto_sources + files(
+  'call.c',
+  'connection.c',
+  'controls.c',
+  'deferred.c',
+  'doorbell.c',
+  'explain.c',
+  'fresh.c',
+  'helper.c',
+  'lookups.c',
+  'methods.c',
+  'rows.c',
+  'rpc.c',
+  'socket_file.c',
+  'status.c',
+)

@@ -1,0 +1,1 @@
+proto_sources = files('message.c', 'protocol.c', 'reader.c')

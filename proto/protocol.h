@@ -1,0 +1,27 @@
+/* The names and limits that both ends of the socket agree on. README.md is the specification. */
+#pragma once
+
+#include "ktable/ktable.h"
+
+#define WIRE_MAX_REQUEST_BYTES (16L << 20)
+#define WIRE_MAX_KEYS KTABLE_MAX_KEYS
+#define WIRE_MAX_MGET_BYTES (64L << 20) /* an mget whose rows come to more is refused */
+#define WIRE_MAX_REPLY_BYTES (1L << 30) /* far above that plus the largest row */
+
+/* The id of an error that answers no request that could be read. */
+#define WIRE_NO_ID UINT32_MAX
+
+/* The extension type that stands in for an unreadable row. It holds the reason, as UTF-8. */
+#define WIRE_BAD_ROW_EXT 1
+
+/* The options of a lookup that are true or false: the public ones, and one that libktable always
+ * sets. X(bit, name) */
+enum { WIRE_PARTIAL = 8 };
+#define WIRE_FLAGS(X)               \
+    X(KTABLE_FRESH, "fresh")        \
+    X(KTABLE_ACCEPT_STALE, "stale") \
+    X(KTABLE_META, "meta")          \
+    X(WIRE_PARTIAL, "partial")
+
+/* KTABLE_INTERNAL for a name that the server is not known to send. */
+enum ktable_code wire_code_named(struct ktable_bytes name);

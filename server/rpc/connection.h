@@ -1,0 +1,50 @@
+/* The connected clients: their bytes in and out, and the memory that they hold. */
+#pragma once
+
+#include "rpc/deferred.h"
+
+#include <sys/socket.h>
+
+struct connections {
+    struct event_base *base;
+    struct service *service;
+    struct fresh_waiters *fresh_waiters;
+    struct helper *helper;
+    LIST_HEAD(, connection) all; /* newest first */
+    size_t held_bytes;
+    /* Lent to whichever connection has its turn, so that an idle one holds no buffer. */
+    struct buffer spare_input, spare_output;
+};
+
+/* Bytes added at the end and taken from the front. */
+struct backlog {
+    struct buffer buffer;
+    size_t taken;
+};
+
+struct connection {
+    struct connections *shared;
+    LIST_ENTRY(connection) in_all;
+    int fd;
+    struct ucred peer;
+    bool trusted;
+    struct event *readable, *writable;
+
+    struct backlog input, output;
+    struct wire_framer framer;
+    bool input_ended;
+    bool behind; /* the input may hold whole requests */
+
+    LIST_HEAD(, deferred) deferred;
+    size_t deferred_count, deferred_bytes;
+    size_t held_bytes;
+};
+
+/* Takes over the descriptor, which must not block. */
+struct connection *connection_open(struct connections *shared, int fd);
+void connection_close(struct connection *connection);
+
+/* Tells the client that it is past a limit, if that can be done at once, and closes. */
+void connection_evict(struct connection *connection, const char *reason);
+
+void connections_close(struct connections *shared);

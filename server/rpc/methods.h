@@ -1,0 +1,37 @@
+/* The methods of the socket. To add one, give it a line here and a handler, and describe it in
+ * proto/README.md. */
+#pragma once
+
+#include "rpc/call.h"
+
+enum {
+    METHOD_BLOCKS = 1,  /* runs on the helper thread, one at a time */
+    METHOD_TRUSTED = 2, /* only for the server's user or root */
+    METHOD_CONTROL = METHOD_BLOCKS | METHOD_TRUSTED,
+};
+
+/* X(name, fewest params, most params, traits, the params in words) */
+#define METHODS(X)                                                  \
+    X(get, 2, 3, 0, "table, key, options?")                         \
+    X(mget, 2, 3, 0, "table, [key, ...], options?")                 \
+    X(scan, 1, 3, 0, "table, prefix?, options?")                    \
+    X(status, 0, 0, 0, "")                                          \
+    X(explain, 3, 4, METHOD_BLOCKS, "stream, key, value, options?") \
+    X(rebuild, 1, 1, METHOD_CONTROL, "table")                       \
+    X(pause, 1, 3, METHOD_CONTROL, "stream, topic?, partition?")    \
+    X(resume, 1, 3, METHOD_CONTROL, "stream, topic?, partition?")   \
+    X(seek, 2, 2, METHOD_CONTROL, "stream, target")                 \
+    X(skip, 1, 1, METHOD_CONTROL, "stream")
+
+#define DECLARE_HANDLER(name, ...) method_handler method_##name;
+METHODS(DECLARE_HANDLER)
+
+enum dispatch {
+    DISPATCH_DONE,    /* the reply, if the message has one, is written */
+    DISPATCH_NOT_RPC, /* an error is written, and the connection should end */
+    DISPATCH_BARRIER, /* dispatch it again, deferred, with a ticket of call->awaited */
+    DISPATCH_HELPER,  /* dispatch it again, deferred, on the helper thread */
+};
+
+/* Answers one whole message. */
+enum dispatch dispatch(struct call *call, struct ktable_bytes message);
