@@ -39,8 +39,9 @@ static const struct property consumer_defaults[] = {
 static void on_log(const rd_kafka_t *handle, int level, const char *facility, const char *text) {
     const struct client *client = rd_kafka_opaque(handle);
     /* One set of properties serves consumers and producers, so each finds some that it has no use
-     * for. */
-    bool routine = level > LOG_WARNING || strcmp(facility, "CONFWARN") == 0;
+     * for. A new coordinator is busy for a moment. */
+    bool routine = level > LOG_WARNING || strcmp(facility, "CONFWARN") == 0 ||
+                   strstr(text, "Coordinator load in progress");
     log_event(routine ? LEVEL_DEBUG : LEVEL_WARNING, client->subject, "librdkafka: %s", text);
 }
 

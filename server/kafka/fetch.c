@@ -43,7 +43,8 @@ static size_t take(struct fetcher *fetcher, int timeout_ms, rd_kafka_message_t *
                    size_t most) {
     if (most == 0 || (fetcher->interrupted && *fetcher->interrupted))
         return 0;
-    return (size_t)MAX(0, rd_kafka_consume_batch_queue(fetcher->queue, timeout_ms, into, most));
+    ssize_t count = rd_kafka_consume_batch_queue(fetcher->queue, timeout_ms, into, most);
+    return count > 0 ? (size_t)count : 0;
 }
 
 bool fetch_batch(struct fetcher *fetcher, struct batch *batch, int timeout_ms,
