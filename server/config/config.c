@@ -17,6 +17,7 @@ struct loader {
     struct source source;
     struct sections sections;
     struct settings kafka;
+    bool kafka_checked;
     struct compile_scope names;
 };
 
@@ -129,8 +130,12 @@ static bool gather_properties(struct loader *loader, const struct section *secti
     if (!brokers || !*brokers->text)
         return fail_at(&loader->source, &section->heading, error,
                        "no broker is named; set bootstrap.servers in [kafka]");
-    if (kafka_settings_check(all, error))
+    /* The check makes clients, which takes milliseconds that a start can do without. */
+    bool shared = all->count == loader->kafka.count;
+    if ((shared && loader->kafka_checked) || kafka_settings_check(all, error)) {
+        loader->kafka_checked |= shared;
         return true;
+    }
     for (size_t i = 0; i < all->count; i++)
         source_mask(&loader->source, &all->items[i], error);
     return source_blame(&loader->source, &section->heading, error);

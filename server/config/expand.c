@@ -28,8 +28,8 @@ static bool append_variable(const char *name, struct buffer *text, struct error 
     return true;
 }
 
-static bool append_reference(struct source *source, int line, const char *reference,
-                             struct buffer *text, struct error *error) {
+static bool append_reference(struct source *source, const char *reference, struct buffer *text,
+                             struct error *error) {
     size_t start = text->size;
     struct slice prefix = SLICE("file:");
     if (slice_starts_with(slice_of(reference), prefix)
@@ -37,13 +37,10 @@ static bool append_reference(struct source *source, int line, const char *refere
             : !append_variable(reference, text, error))
         return false;
 
-    struct slice value = {text->data + start, text->size - start};
-    source->hidden_bytes += value.size;
-    if (source->hidden_bytes > LIMIT_CONFIG_BYTES)
+    source->expanded_bytes += text->size - start;
+    if (source->expanded_bytes > LIMIT_CONFIG_BYTES)
         return fail(error, ERROR_TOO_LARGE, "what is filled in comes to more than %ld bytes",
                     LIMIT_CONFIG_BYTES);
-    settings_add(&source->hidden,
-                 (struct setting){.text = source_copy(source, value), .line = line});
     return true;
 }
 
@@ -57,8 +54,7 @@ static bool expand(struct source *source, const struct setting *setting, struct 
             struct slice reference = {at + 2, strcspn(at + 2, "}")};
             if (!reference.data[reference.size])
                 return fail(error, ERROR_INVALID, "a ${ is not closed; write $${ for a plain ${");
-            if (!append_reference(source, setting->line, source_copy(source, reference), text,
-                                  error))
+            if (!append_reference(source, source_copy(source, reference), text, error))
                 return false;
             at = reference.data + reference.size + 1;
         } else {
@@ -71,8 +67,12 @@ static bool expand(struct source *source, const struct setting *setting, struct 
 bool setting_expand(struct source *source, struct setting *setting, struct error *error) {
     struct buffer text = {0};
     bool expanded = expand(source, setting, &text, error);
-    if (expanded)
-        setting->text = source_copy(source, buffer_slice(&text));
+    if (expanded && strstr(setting->text, "${")) {
+        struct expansion done = {setting->line, setting->text,
+                                 source_copy(source, buffer_slice(&text))};
+        buffer_append(&source->expansions, &done, sizeof done);
+        setting->text = done.expanded;
+    }
     buffer_free(&text);
     return expanded;
 }

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define SPACES " \t"
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 struct reader {
     struct source *source;
@@ -21,6 +22,7 @@ struct reader {
     char *rest; /* the lines still to read; null at the end */
     int line;
     size_t indent;
+    bool flattened; /* the line had no-break spaces */
 
     /* The setting under way, which later lines may continue. Its name is null when there is none.
      */
@@ -42,14 +44,18 @@ static bool is_comment(char byte) {
     return byte == '#' || byte == ';';
 }
 
+/* The quote that is open after this byte, or 0. */
+static char quote_after(char open, char byte) {
+    if (open)
+        return (char)(byte == open ? 0 : open);
+    return (char)(byte == '\'' || byte == '"' ? byte : 0);
+}
+
 /* A comment begins at a # or ; that follows a space and is outside quotes. */
 static struct slice before_comment(const char *text, char *quote) {
     const char *at = text;
     for (; *at && (*quote || !is_comment(*at) || (at > text && !strchr(SPACES, at[-1]))); at++)
-        if (*at == *quote)
-            *quote = 0;
-        else if (!*quote && (*at == '\'' || *at == '"'))
-            *quote = *at;
+        *quote = quote_after(*quote, *at);
     return text_trim((struct slice){text, (size_t)(at - text)});
 }
 
@@ -85,12 +91,16 @@ static bool open_setting(struct reader *reader, const char *name, const char *te
     struct section *section = last_section(reader);
     if (section->settings.count == LIMIT_CONFIG_ITEMS)
         return fail_here(reader, "a section may have at most %d settings", LIMIT_CONFIG_ITEMS);
-    if (!*name || name[strspn(name, NAME_BYTES SPACES)] || strlen(name) > LIMIT_NAME_BYTES)
-        return fail_here(reader, "a setting's name has only letters, digits, '.', '_' and '-'");
+    if (!*name || name[strspn(name, NAME_BYTES)] || strlen(name) > LIMIT_NAME_BYTES)
+        return fail_here(
+            reader, "expected NAME = VALUE, where NAME has only letters, digits, '.', '_' and '-'");
 
     char *copy = source_copy(reader->source, slice_of(name));
     for (char *at = copy; *at && section->rule->kind != SECTION_SECRETS; at++)
         *at = (char)tolower(*at);
+    if (reader->flattened && setting_is_secret(section->rule, copy))
+        return fail_here(
+            reader, "a secret's line has a no-break space; type it again, or use ${file:PATH}");
     reader->open = (struct setting){.name = copy, .line = reader->line};
     reader->open_indent = reader->indent;
     extend_setting(reader, text);
@@ -158,12 +168,28 @@ static bool continues_setting(const struct reader *reader, const char *line) {
     return !like_setting || is_unfinished(reader);
 }
 
+/* Text pasted from a web page has no-break spaces. Within quotes they are meant. */
+static bool flatten_spaces(char *line) {
+    char quote = 0, *to = line;
+    for (const char *at = line; *at; at++) {
+        quote = quote_after(quote, *at);
+        bool no_break = !quote && strncmp(at, NO_BREAK_SPACE, 2) == 0;
+        at += no_break;
+        *to++ = (char)(no_break ? ' ' : *at);
+    }
+    bool changed = *to;
+    *to = '\0';
+    return changed;
+}
+
 /* Without its indentation or its end, which may be LF, CRLF or CR. */
 static char *next_line(struct reader *reader) {
     char *line = reader->rest;
     char *end = line + strcspn(line, "\r\n");
     reader->rest = *end ? end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1) : NULL;
-    struct slice content = text_trim((struct slice){line, (size_t)(end - line)});
+    *end = '\0';
+    reader->flattened = flatten_spaces(line);
+    struct slice content = text_trim(slice_of(line));
     reader->line++;
     reader->indent = (size_t)(content.data - line);
     line[reader->indent + content.size] = '\0';

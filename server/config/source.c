@@ -19,7 +19,7 @@ void source_free(struct source *source) {
     for (size_t i = 0; i < source->blocks.size / sizeof(void *); i++)
         free(blocks[i]);
     buffer_free(&source->blocks);
-    free(source->hidden.items);
+    buffer_free(&source->expansions);
 }
 
 void settings_add(struct settings *settings, struct setting setting) {
@@ -61,9 +61,10 @@ static bool has_word(const char *text, struct slice word) {
 }
 
 static bool is_hidden(const struct source *source, int line, struct slice word) {
-    for (size_t i = 0; i < source->hidden.count; i++)
-        if (source->hidden.items[i].line == line && has_word(source->hidden.items[i].text, word))
-            return true;
+    const struct expansion *all = (const struct expansion *)source->expansions.data;
+    for (size_t i = 0; i < source->expansions.size / sizeof *all; i++)
+        if (all[i].line == line)
+            return has_word(all[i].expanded, word) && !has_word(all[i].written, word);
     return false;
 }
 

@@ -5,12 +5,19 @@
 #include "base/error.h"
 #include "base/setting.h"
 
+/* A setting that had a ${...} filled in. */
+struct expansion {
+    int line;
+    const char *written;
+    const char *expanded;
+};
+
 /* Starts zeroed but for the path. */
 struct source {
     const char *path;
-    struct buffer blocks;   /* pointers to what source_free releases */
-    struct settings hidden; /* what each ${...} stood for, by the line of its setting */
-    size_t hidden_bytes;
+    struct buffer blocks;     /* pointers to what source_free releases */
+    struct buffer expansions; /* of struct expansion */
+    size_t expanded_bytes;
 };
 
 /* Takes over an allocation, and gives it back. */

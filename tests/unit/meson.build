@@ -7,6 +7,8 @@ foreach name : [
   'format',
   'pipeline',
   'suggest',
+  'config',
+  'log',
 ]
   test(name, executable(name + '_test', name + '_test.c', dependencies: [server, criterion]),
        timeout: 120)
