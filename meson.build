@@ -9,6 +9,11 @@ add_project_arguments(
   '-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-unused-parameter',
   language: 'c')
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 root_includes = include_directories('.', 'include')
 threads = dependency('threads')
 msgpack = dependency('msgpack-c', 'msgpack')
@@ -20,4 +25,7 @@ ktabled = executable('ktabled', 'server/main.c', dependencies: [server, allocato
 
 if get_option('tests')
   subdir('tests/unit')
+endif
+if get_option('tests') or get_option('fuzz')
+  subdir('tests/fuzz')
 endif

@@ -19,7 +19,7 @@ static void on_start(struct sink *sink, struct slice source) {
 }
 
 static bool outlasts_event(const struct picker *picker, const struct value *scalar) {
-    return (scalar->kind != VALUE_TEXT && scalar->kind != VALUE_DIGITS) ||
+    return !value_has_bytes(scalar) ||
            (uintptr_t)scalar->bytes.data - (uintptr_t)picker->source.data <= picker->source.size;
 }
 

@@ -58,6 +58,10 @@ static inline bool value_is_number(const struct value *value) {
     return value->kind >= VALUE_INTEGER && value->kind <= VALUE_DIGITS;
 }
 
+static inline bool value_has_bytes(const struct value *value) {
+    return value->kind >= VALUE_DIGITS;
+}
+
 static inline bool value_is_container(const struct value *value) {
     return value->kind >= VALUE_ARRAY;
 }

@@ -1,0 +1,71 @@
+/* Any bytes as a message are refused, or give the same fields whether picked or read whole, and
+ * JSON that reads back the same. The readers are kept, so that what one input leaves behind shows
+ * in the next. */
+#include "fuzz.h"
+
+#include "format/envelope.h"
+#include "format/picker.h"
+#include "format/stored_row.h"
+#include "value/json_writer.h"
+
+static struct json_reader *reader;
+static struct picks picks[2] = {{.whole = true}};
+static struct picker whole, picked;
+static struct buffer first, second, row;
+
+static void set_up(void) {
+    reader = json_reader_new();
+    for (int i = 0; i < 2; i++) {
+        name_set_add(&picks[i].fields, SLICE("a"));
+        name_set_add(&picks[i].fields, SLICE("b"));
+    }
+    picker_init(&whole, &picks[0]);
+    picker_init(&picked, &picks[1]);
+}
+
+static bool read_into(struct picker *picker, struct slice text) {
+    struct error error;
+    if (!envelope_read(reader, text, &picker->sink, &error))
+        return false;
+    picker_finish(picker);
+    return true;
+}
+
+static void require_same(const struct value *a, const struct value *b) {
+    first.size = second.size = 0;
+    require(json_write(&first, a) && json_write(&second, b));
+    require(slice_equal(buffer_slice(&first), buffer_slice(&second)));
+}
+
+static void require_round_trip(const struct value *value) {
+    struct value stored;
+    struct error error;
+    require(stored_row_read(stored_row_encode(value, &row), &stored));
+    require_same(value, &stored);
+    require(stored_row_to_wire(stored_row_encode(value, &row), &second));
+
+    struct buffer json = {0};
+    require(json_write(&json, &stored) &&
+            json_read(reader, buffer_slice(&json), &whole.sink, &error));
+    picker_finish(&whole);
+    require_same(&stored, &whole.root);
+    buffer_free(&json);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    struct slice text = {(const char *)data, size};
+    if (!reader)
+        set_up();
+    stored_row_to_json(text, &first);
+    stored_row_to_wire(text, &first);
+    first.size = 0;
+
+    bool was_picked = read_into(&picked, text);
+    if (read_into(&whole, text)) {
+        require(was_picked);
+        for (int i = 0; i < 2; i++)
+            require_same(&whole.fields[i], &picked.fields[i]);
+        require_round_trip(&whole.root);
+    }
+    return 0;
+}

@@ -1,0 +1,16 @@
+# Each name is a file NAME_fuzz.c, with its seeds in corpus/NAME. With -Dfuzz=true it is a libFuzzer
+# program; otherwise it is a test that replays the seeds.
+foreach name : [
+  'expression',
+  'json',
+]
+  corpus = meson.current_source_dir() / 'corpus' / name
+  if get_option('fuzz')
+    executable(name + '_fuzz', name + '_fuzz.c', dependencies: server,
+               link_args: '-fsanitize=fuzzer')
+  else
+    test(name + '_seeds',
+         executable(name + '_replay', name + '_fuzz.c', 'replay.c', dependencies: server),
+         args: corpus)
+  endif
+endforeach
