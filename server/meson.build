@@ -19,6 +19,7 @@ server_libraries = [
   dependency('yajl'),
   dependency('libcrypto'),
   dependency('libxxhash'),
+  dependency('libzstd'),
   dependency('libevent'),
   dependency('inih'),
   cc.find_library('csv'),
@@ -33,8 +34,8 @@ allocator = get_option('b_sanitize') == 'none' ? dependency('jemalloc') : []
 
 # Each part, lowest layer first, adds its files to server_sources.
 server_sources = []
-foreach part : ['base', 'value', 'format', 'expr', 'store', 'kafka', 'pipeline', 'table', 'stream',
-                'service', 'rpc', 'http', 'config', 'commands']
+foreach part : ['base', 'value', 'format', 'expr', 'store', 'kafka', 'pipeline', 'snapshot',
+                'table', 'stream', 'reload', 'service', 'rpc', 'http', 'config', 'commands']
   subdir(part)
 endforeach
 

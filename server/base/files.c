@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <poll.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -87,4 +89,41 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
         return fail(error, ERROR_TOO_LARGE, "%s is larger than the limit of %zu bytes", path,
                     limit);
     return read;
+}
+
+int file_unnamed(const char *folder, struct error *error) {
+    char *path = text_of("%s/unnamed-XXXXXX", folder);
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0)
+        error_set(error, ERROR_SYSTEM, "cannot create a file in %s: %m", folder);
+    else
+        unlink(path);
+    free(path);
+    return file;
+}
+
+bool file_read_some(int file, size_t most, const atomic_bool *cancelled, struct buffer *contents,
+                    struct error *error) {
+    enum { LOOK_MS = 100 };
+    while (!*cancelled) {
+        if (poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, LOOK_MS) <= 0)
+            continue;
+        ssize_t got = read(file, buffer_reserve(contents, most), most);
+        if (got < 0)
+            return fail_errno(error, "cannot read it");
+        contents->size += (size_t)got;
+        return true;
+    }
+    return fail(error, ERROR_UNAVAILABLE, "interrupted");
+}
+
+bool file_read_at_least(int file, size_t size, const atomic_bool *cancelled,
+                        struct buffer *contents, struct error *error) {
+    enum { READ_BYTES = 128 * KIB };
+    for (size_t before = SIZE_MAX; contents->size < size && contents->size != before;) {
+        before = contents->size;
+        if (!file_read_some(file, READ_BYTES, cancelled, contents, error))
+            return false;
+    }
+    return true;
 }

@@ -4,6 +4,8 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
+#include <stdatomic.h>
+
 /* Makes the folder and any missing parents. It may exist already. */
 bool folder_make(const char *path, struct error *error);
 
@@ -21,3 +23,15 @@ bool file_replace(const char *path, struct slice contents, struct error *error);
 
 /* Appends the file to the buffer. ERROR_NOT_FOUND if it is missing, ERROR_TOO_LARGE past limit. */
 bool file_read(const char *path, size_t limit, struct buffer *contents, struct error *error);
+
+/* Creates a file that has no name, and so never outlives the process. Gives a descriptor, or -1. */
+int file_unnamed(const char *folder, struct error *error);
+
+/* Appends up to `most` bytes of a file or a pipe, and none only at its end. A wait fails with
+ * ERROR_UNAVAILABLE once *cancelled. */
+bool file_read_some(int file, size_t most, const atomic_bool *cancelled, struct buffer *contents,
+                    struct error *error);
+
+/* Likewise, until the buffer has this size or more, or the file has ended. */
+bool file_read_at_least(int file, size_t size, const atomic_bool *cancelled,
+                        struct buffer *contents, struct error *error);

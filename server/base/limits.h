@@ -11,8 +11,9 @@
 #define LIMIT_PATTERN_BYTES 1024       /* a `like` pattern, which multiplies the time taken */
 #define LIMIT_CONFIG_BYTES (1 * MIB)   /* the configuration file */
 #define LIMIT_CONFIG_ITEMS 1024 /* sections in it, settings in a section, and items in a list */
-#define LIMIT_NAME_BYTES 200 /* of a table or a stream, which leaves a file's name room for more \
-                              */
+#define LIMIT_NAME_BYTES                                                    \
+    200 /* of a table or a stream, which leaves a file's name room for more \
+         */
 #define LIMIT_DURATION_DAYS 36500 /* so that any duration fits in microseconds */
 #define LIMIT_STREAM_THREADS 64   /* each has a consumer and a producer of its own */
 
@@ -28,9 +29,20 @@
 
 /* The HTTP port */
 #define LIMIT_HTTP_HEADER_BYTES (16 * KIB) /* a request's line and headers; none has a body */
-#define LIMIT_HTTP_CONNECTIONS 128 /* beyond it the oldest is closed, so probes still get through \
-                                    */
-#define LIMIT_HTTP_SECONDS 10      /* from connecting to having read the answer */
+#define LIMIT_HTTP_CONNECTIONS                                                               \
+    128                       /* beyond it the oldest is closed, so probes still get through \
+                               */
+#define LIMIT_HTTP_SECONDS 10 /* from connecting to having read the answer */
+
+/* Snapshots and exports */
+#define LIMIT_SNAPSHOT_ENTRY_BYTES (256 * MIB) /* one key's rows, in all its partitions */
+#define LIMIT_SNAPSHOT_BYTES (MIB * MIB * 4)   /* all of its entries, uncompressed */
+#define LIMIT_SNAPSHOTS 8                      /* being read from one server at once */
+#define LIMIT_SNAPSHOT_IDLE_MS 60000           /* an idler reader gives way to a new one */
+#define LIMIT_EXPORT_COLUMNS 4096              /* cells in a row of delimited text */
+#define LIMIT_EXPORT_TITLE_LINES 50            /* above its header */
+#define LIMIT_COLLECTED_BYTES (8 * MIB)        /* the values that --collect joins for one key */
+#define LIMIT_STALL_MS 30000                   /* a command waits this long for Kafka to go on */
 
 /* Working sizes */
 #define LIMIT_STOP_MS 4500          /* from a stop signal to the exit, whatever Kafka does */

@@ -54,6 +54,15 @@ static struct option *getopt_table(const struct command *command) {
     return table;
 }
 
+static void take_alias(const struct command_option *option, int argc, char **argv,
+                       struct invocation *invocation) {
+    if (!option->value || !strstr(option->value, " as ") || optind + 1 >= argc ||
+        strcasecmp(argv[optind], "as") != 0)
+        return;
+    settings_add(&invocation->options, (struct setting){"as", argv[optind + 1], 0});
+    optind += 2;
+}
+
 static bool read_options(const struct command *command, int argc, char **argv,
                          struct invocation *invocation, struct error *error) {
     struct option *table = getopt_table(command);
@@ -64,6 +73,8 @@ static bool read_options(const struct command *command, int argc, char **argv,
                            : found == 'h' ? "help"
                                           : table[found - OWN_OPTION].name;
         settings_add(&invocation->options, (struct setting){name, optarg ? optarg : "", 0});
+        if (found >= OWN_OPTION)
+            take_alias(&command->options[found - OWN_OPTION], argc, argv, invocation);
     }
     free(table);
     if (found == ':')

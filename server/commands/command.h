@@ -7,11 +7,17 @@
 /* X(name) stands for `const struct command command_name`. Help lists them in this order. */
 #define COMMANDS(X) \
     X(run)          \
-    X(check)
+    X(check)        \
+    X(verify)       \
+    X(sync)         \
+    X(prune)        \
+    X(restore)
 
 struct command_option {
-    const char *name;  /* without its dashes */
-    const char *value; /* as help shows it, such as "FILE"; null if it takes none */
+    const char *name; /* without its dashes */
+    /* As help shows it, such as "FILE"; null if it takes none. If it has the form "A as B", the
+     * words `as NAME` may follow the value, and come as an option named "as". */
+    const char *value;
     const char *help;
 };
 

@@ -1,9 +1,11 @@
 #include "format/stored_row.h"
 
+#include "base/limits.h"
 #include "value/json_writer.h"
 #include "value/number.h"
 #include "value/packed.h"
 #include "value/packer.h"
+#include "value/utf8.h"
 
 #define DIGITS_MARK SLICE("\xc1")
 
@@ -90,4 +92,29 @@ bool stored_row_to_json(struct slice row, struct buffer *json) {
         return true;
     json->size = size;
     return false;
+}
+
+static bool take_well_formed(struct slice *rest, int depth, bool is_name, bool *has_digits) {
+    struct value value;
+    size_t children = 0;
+    if (!packed_next(rest, &value, &children))
+        return false;
+    if (value.kind == VALUE_TEXT)
+        return utf8_is_valid(value.bytes);
+    if (is_name || (value.kind == VALUE_DIGITS && !number_is_valid(value.bytes)) ||
+        (value_is_container(&value) && depth == LIMIT_NESTING))
+        return false;
+    *has_digits |= value.kind == VALUE_DIGITS;
+    for (size_t i = 0; i < children; i++)
+        if (!take_well_formed(rest, depth + 1, value.kind == VALUE_OBJECT && i % 2 == 0,
+                              has_digits))
+            return false;
+    return true;
+}
+
+bool stored_row_is_well_formed(struct slice row) {
+    struct slice rest = without_mark(row);
+    bool has_digits = false;
+    return take_well_formed(&rest, 0, false, &has_digits) && rest.size == 0 &&
+           has_digits == slice_starts_with(row, DIGITS_MARK);
 }

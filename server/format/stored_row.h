@@ -20,3 +20,6 @@ bool stored_row_to_wire(struct slice row, struct buffer *wire);
 
 /* Appends compact JSON, with numbers digit for digit. */
 bool stored_row_to_json(struct slice row, struct buffer *json);
+
+/* Whether bytes from outside are exactly one row, that stored_row_encode could have made. */
+bool stored_row_is_well_formed(struct slice row);

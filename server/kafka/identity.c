@@ -92,7 +92,7 @@ bool identity_receive(const struct inquiry *inquiry, struct error *error) {
     int32_t count = client_count_partitions(inquiry->client, inquiry->topic, NULL, error);
     struct token marker = {0};
     if (count == 0 || !same_partitions(inquiry, count, error) ||
-        (inquiry->purpose == PROBE_FOR_TABLE && !keep_marker(inquiry, &marker, error)))
+        (inquiry->purpose != PROBE_FOR_STREAM && !keep_marker(inquiry, &marker, error)))
         return false;
     set_identity(inquiry, marker.text);
     return true;

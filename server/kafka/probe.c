@@ -61,8 +61,11 @@ void probe_free(struct probe *probe) {
 static bool connect_if_needed(struct probe *probe, struct error *error) {
     if (probe->client.handle)
         return true;
-    bool keeps_markers = !HAS_TOPIC_IDS && probe->purpose == PROBE_FOR_TABLE;
-    const struct property required[] = {{"group.id", keeps_markers ? MARKER_GROUP : NULL}, {0}};
+    bool keeps_markers = !HAS_TOPIC_IDS && probe->purpose != PROBE_FOR_STREAM;
+    const struct property required[] = {
+        {"group.id", keeps_markers ? MARKER_GROUP : NULL},
+        {"isolation.level", probe->purpose == PROBE_FOR_WRITER ? "read_uncommitted" : NULL},
+        {0}};
     struct client_options options = {probe->subject, RD_KAFKA_CONSUMER, probe->settings,
                                      .required = required};
     if (!client_open(&probe->client, &options, error))

@@ -40,6 +40,7 @@ void topic_facts_copy(struct topic_facts *to, const struct topic_facts *from);
 enum probe_purpose {
     PROBE_FOR_TABLE,  /* without topic ids, it leaves a marker in Kafka to tell topics apart */
     PROBE_FOR_STREAM, /* without topic ids, an identity is only the cluster's */
+    PROBE_FOR_WRITER, /* as for a table, but its ends count open transactions too */
 };
 
 struct probe;

@@ -253,3 +253,7 @@ bool producer_abort(struct producer *producer, struct error *error) {
     producer->first_failure = RD_KAFKA_RESP_ERR_NO_ERROR;
     return client_succeeded(outcome, error) || fail_within(error, "cannot abort the transaction");
 }
+
+int32_t producer_partition_of(struct slice key, int32_t partition_count) {
+    return rd_kafka_msg_partitioner_murmur2(NULL, key.data, key.size, partition_count, NULL, NULL);
+}

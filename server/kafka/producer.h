@@ -47,3 +47,6 @@ bool producer_commit(struct producer *producer, struct consumer *consumer,
 
 /* Aborts the transaction, if one is open. */
 bool producer_abort(struct producer *producer, struct error *error);
+
+/* Where Java's producer puts a key, which is not null. */
+int32_t producer_partition_of(struct slice key, int32_t partition_count);

@@ -23,9 +23,10 @@ static void on_end(void *context, int32_t partition, int64_t offset) {
     reader->ends_seen[partition] = MAX(reader->ends_seen[partition], offset);
 }
 
-struct reader *reader_open(const char *subject, const struct settings *settings, const char *topic,
-                           struct error *error) {
-    static const struct property required[] = {{"enable.partition.eof", "true"}, {0}};
+static struct reader *open_with(const char *subject, const struct settings *settings,
+                                const char *topic, const char *isolation, struct error *error) {
+    const struct property required[] = {
+        {"enable.partition.eof", "true"}, {"isolation.level", isolation}, {0}};
     struct reader *reader = allocate(1, sizeof *reader);
     struct client_options options = {subject, RD_KAFKA_CONSUMER, settings, .required = required};
     if (!client_open(&reader->client, &options, error)) {
@@ -37,6 +38,16 @@ struct reader *reader_open(const char *subject, const struct settings *settings,
     reader->fetcher = (struct fetcher){&reader->client, rd_kafka_queue_new(reader->client.handle),
                                        .on_end = on_end, .context = reader};
     return reader;
+}
+
+struct reader *reader_open(const char *subject, const struct settings *settings, const char *topic,
+                           struct error *error) {
+    return open_with(subject, settings, topic, "read_committed", error);
+}
+
+struct reader *reader_open_uncommitted(const char *subject, const struct settings *settings,
+                                       const char *topic, struct error *error) {
+    return open_with(subject, settings, topic, "read_uncommitted", error);
 }
 
 void reader_close(struct reader *reader) {

@@ -12,6 +12,10 @@ struct reader *reader_open(const char *subject, const struct settings *settings,
                            struct error *error);
 void reader_close(struct reader *reader);
 
+/* One that also gives the records of open and aborted transactions, which are never rows. */
+struct reader *reader_open_uncommitted(const char *subject, const struct settings *settings,
+                                       const char *topic, struct error *error);
+
 int32_t reader_partition_count(const struct reader *reader);
 
 /* Starts the next partition. Given the leader epoch of the record before the offset, or else a

@@ -126,7 +126,7 @@ struct entry entry_of_change(const struct row_change *change, struct stored_key 
     return entry_seal(stored_key_make(room, space, change->key), bytes);
 }
 
-static bool outranks(const struct row *a, const struct row *b) {
+bool row_outranks(const struct row *a, const struct row *b) {
     return a->timestamp != b->timestamp ? a->timestamp > b->timestamp : a->partition > b->partition;
 }
 
@@ -153,7 +153,7 @@ struct entry entry_combine(struct entry a, struct entry b, struct buffer *bytes)
     bool has_a = next_surviving(&rest_a, b, 0, &from_a);
     bool has_b = next_surviving(&rest_b, a, 1, &from_b);
     while (has_a || has_b) {
-        if (has_a && (!has_b || outranks(&from_a, &from_b))) {
+        if (has_a && (!has_b || row_outranks(&from_a, &from_b))) {
             put_version(bytes, &from_a);
             has_a = next_surviving(&rest_a, b, 0, &from_a);
         } else {

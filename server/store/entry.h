@@ -62,6 +62,9 @@ bool version_next(struct slice *rest, struct row *row);
 
 struct row entry_row(struct entry entry);
 
+/* Whether a wins over b, a version from another partition. */
+bool row_outranks(const struct row *a, const struct row *b);
+
 /* Whether it holds nothing but deletes from before the given time. */
 bool entry_forgettable(struct entry entry, int64_t before_ms);
 

@@ -1,9 +1,9 @@
 #include "store/sorter.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "store/numbers.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -41,12 +41,10 @@ struct sorter {
 };
 
 struct sorter *sorter_new(const char *folder, size_t memory_bytes, struct error *error) {
-    char *path = text_of("%s/runs-XXXXXX", folder);
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    FILE *file = descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w+") : NULL;
-    if (!file)
-        error_set(error, ERROR_SYSTEM, "cannot create a file in %s: %m", folder);
-    free(path);
+    int descriptor = file_unnamed(folder, error);
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w+") : NULL;
+    if (descriptor >= 0 && !file)
+        error_set(error, ERROR_SYSTEM, "cannot use a file in %s: %m", folder);
     if (!file)
         return NULL;
     struct sorter *sorter = allocate(1, sizeof *sorter);

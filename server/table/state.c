@@ -158,3 +158,14 @@ struct view *table_view(struct table *table, struct freshness freshness, struct 
     monitor_leave(&table->monitor);
     return view;
 }
+
+struct view *table_view_as_is(struct table *table, uint64_t ticket, struct error *error) {
+    monitor_enter(&table->monitor);
+    struct view *view = NULL;
+    if (table->generation && table->confirmed_round >= ticket)
+        view = generation_view(table->generation, error);
+    else
+        error_set(error, ERROR_NOT_READY, "table %s is not confirmed yet", table->options->name);
+    monitor_leave(&table->monitor);
+    return view;
+}

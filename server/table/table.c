@@ -117,3 +117,7 @@ void table_close(struct table *table) {
 const struct table_options *table_options(const struct table *table) {
     return table->options;
 }
+
+const char *table_own_folder(const struct table *table) {
+    return table->folder;
+}

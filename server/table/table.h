@@ -38,6 +38,9 @@ void table_close(struct table *table);
 
 const struct table_options *table_options(const struct table *table);
 
+/* Its table_folder. */
+const char *table_own_folder(const struct table *table);
+
 enum table_state { TABLE_LOADING, TABLE_READY, TABLE_STALE, TABLE_REBUILDING, TABLE_FAILED };
 enum { TABLE_STATE_COUNT = TABLE_FAILED + 1 };
 
@@ -75,3 +78,7 @@ struct freshness {
 /* Null with ERROR_NOT_READY or ERROR_STALE, and the reason, if the table is not that current. The
  * caller closes the view, and soon: an open one makes the file grow. */
 struct view *table_view(struct table *table, struct freshness freshness, struct error *error);
+
+/* A view once the ticket is passed, even of a table that is not fit to answer from, for whoever
+ * would repair its topic. It may outlive the table. */
+struct view *table_view_as_is(struct table *table, uint64_t ticket, struct error *error);

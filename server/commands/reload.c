@@ -1,0 +1,174 @@
+/* ktabled sync and ktabled prune, which change a table's topic and never its state folder. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "commands/command.h"
+#include "commands/input.h"
+#include "config/values.h"
+#include "reload/interrupt.h"
+#include "reload/members.h"
+#include "reload/prune.h"
+#include "reload/sync.h"
+#include "value/utf8.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* clang-format off */
+#define CAUTION_OPTIONS \
+    {"dry-run", NULL, "print the counts, and write nothing"}, \
+    {"force", NULL, "go on although it looks like a mistake, such as removing over a fifth of the rows"}
+/* clang-format on */
+
+static struct caution caution_of(const struct invocation *invocation) {
+    return (struct caution){.dry_run = invocation_option(invocation, "dry-run") != NULL,
+                            .force = invocation_option(invocation, "force") != NULL};
+}
+
+static void end_report(struct caution caution, const struct error *objection) {
+    puts(caution.dry_run ? " (dry run: nothing was written)" : "");
+    if (objection->text[0] && !caution.force)
+        printf("%s; it needs --force\n", objection->text);
+}
+
+static void find_read_fields(const struct config *config, const char *table,
+                             struct name_set *fields) {
+    for (size_t stream = 0; stream < config->stream_count; stream++) {
+        const struct pipeline *pipeline = config->streams[stream].pipeline;
+        for (size_t joined = 0; joined < pipeline_table_count(pipeline); joined++) {
+            if (strcmp(pipeline_table_name(pipeline, joined), table) != 0)
+                continue;
+            const char *field;
+            for (size_t i = 0; (field = pipeline_table_field(pipeline, joined, i)); i++)
+                name_set_add(fields, slice_of(field));
+        }
+    }
+}
+
+static struct collect collect_from(const char *text) {
+    const char *as = strcasestr(text, " as ");
+    struct slice column = text_trim((struct slice){text, as ? (size_t)(as - text) : strlen(text)});
+    return (struct collect){column, as ? text_trim(slice_of(as + strlen(" as "))) : column};
+}
+
+static bool check_collects(const struct collect *collects, size_t count, struct error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (!collects[i].column.size || !collects[i].name.size || !utf8_is_valid(collects[i].name))
+            return fail(error, ERROR_INVALID, "--collect takes COLUMN, or COLUMN as NAME");
+        for (size_t j = 0; j < i; j++)
+            if (names_alike(collects[i].name, collects[j].name))
+                return fail(error, ERROR_INVALID, "--collect makes the field %.*s twice",
+                            (int)collects[i].name.size, collects[i].name.data);
+    }
+    return true;
+}
+
+/* There is room for one for each option. */
+static size_t read_collects(struct settings options, struct collect *collects) {
+    size_t count = 0;
+    for (size_t i = 0; i < options.count; i++) {
+        if (strcmp(options.items[i].name, "collect") == 0)
+            collects[count++] = collect_from(options.items[i].text);
+        else if (strcmp(options.items[i].name, "as") == 0)
+            collects[count - 1].name = slice_of(options.items[i].text);
+    }
+    return count;
+}
+
+static void report_sync(const struct sync_options *options, const struct sync_outcome *outcome) {
+    printf("%s: %" PRId64 " added, %" PRId64 " changed, %" PRId64 " deleted, %" PRId64 " unchanged",
+           options->table->name, outcome->added, outcome->changed, outcome->deleted,
+           outcome->unchanged);
+    if (outcome->left_alone)
+        printf(", %" PRId64 " left alone because the snapshot has a bad row", outcome->left_alone);
+    end_report(options->caution, &outcome->objection);
+}
+
+static bool run_sync(const struct invocation *invocation, struct error *error) {
+    const struct table_options *table =
+        config_table(invocation->config, invocation->operands[0], error);
+    struct input input;
+    if (!table || !input_open(&input, invocation->operands[1], error))
+        return false;
+    struct name_set read_fields = {0};
+    find_read_fields(invocation->config, table->name, &read_fields);
+    struct collect *collects = allocate(invocation->options.count, sizeof *collects);
+    struct export_options export = {invocation_option(invocation, "key"), collects,
+                                    read_collects(invocation->options, collects)};
+    struct sync_options options = {table,      &read_fields, input.name,
+                                   input.file, export,       caution_of(invocation)};
+    struct sync_outcome outcome;
+    interrupt_catch();
+    bool synced = check_collects(collects, export.collect_count, error) &&
+                  sync_table(&options, &outcome, error);
+    if (synced)
+        report_sync(&options, &outcome);
+    free(collects);
+    name_set_free(&read_fields);
+    input_close(&input);
+    return synced;
+}
+
+const struct command command_sync = {
+    .name = "sync",
+    .summary = "Make a table's topic equal to a full export: CSV, TSV, JSON Lines or a snapshot.",
+    .operands = "TABLE EXPORT",
+    .min_operands = 2,
+    .max_operands = 2,
+    .options =
+        (const struct command_option[]){
+            {"key", "COLUMN", "the column that holds the key; by default, key"},
+            {"collect", "COLUMN as NAME", "join each key's distinct values with commas"},
+            CAUTION_OPTIONS,
+            {0},
+        },
+    .run = run_sync,
+};
+
+static bool read_cut_off(const struct invocation *invocation, int64_t *before_ms,
+                         struct error *error) {
+    const char *text = invocation_option(invocation, "older-than");
+    int64_t age_ms;
+    if (!text)
+        return fail(error, ERROR_INVALID, "say which rows are to go, as with --older-than 36h");
+    if (!duration_parse(text, &age_ms, error))
+        return fail_within(error, "--older-than");
+    *before_ms = clock_wall_ms() - age_ms;
+    return *before_ms > 0 || fail(error, ERROR_INVALID, "--older-than reaches back before 1970");
+}
+
+static bool run_prune(const struct invocation *invocation, struct error *error) {
+    struct prune_options options = {
+        config_table(invocation->config, invocation->operands[0], error),
+        .caution = caution_of(invocation)};
+    if (!options.table || !read_cut_off(invocation, &options.before_ms, error))
+        return false;
+    struct prune_outcome outcome;
+    interrupt_catch();
+    if (!prune_table(&options, &outcome, error))
+        return outcome.deleted
+                   ? fail_within(error, "stopped after deleting %" PRId64 " rows", outcome.deleted)
+                   : false;
+    int64_t deleted = options.caution.dry_run ? outcome.old : outcome.deleted;
+    printf("%s: %" PRId64 " deleted, %" PRId64 " kept", options.table->name, deleted,
+           outcome.rows - deleted);
+    if (outcome.spared)
+        printf(", %" PRId64 " of them because they were rewritten meanwhile", outcome.spared);
+    end_report(options.caution, &outcome.objection);
+    return true;
+}
+
+const struct command command_prune = {
+    .name = "prune",
+    .summary = "Delete from a table's topic the rows that recent loads did not rewrite.",
+    .operands = "TABLE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options =
+        (const struct command_option[]){
+            {"older-than", "DURATION", "the age at which a row goes, such as 36h; required"},
+            CAUTION_OPTIONS,
+            {0},
+        },
+    .run = run_prune,
+};

@@ -1,0 +1,35 @@
+/* The members of a row, as packed names and values by turns. Private to this folder. */
+#pragma once
+
+#include "value/name_set.h"
+#include "value/value.h"
+
+struct member {
+    struct slice name;
+    struct value value;
+    struct slice packed_value;
+    struct slice packed; /* the name and the value */
+};
+
+/* Of a stored row. Null if it is not an object. */
+struct slice members_of_row(struct slice row);
+
+/* `for (rest = members; member_next(&rest, &member);)` */
+bool member_next(struct slice *rest, struct member *member);
+
+/* A value that is absent is a NULL_MISSING null. */
+struct value members_find(struct slice members, struct slice name);
+
+/* Room for members_equal. Starts zeroed. */
+struct member_index {
+    struct name_set names;
+    struct buffer values;
+};
+
+void member_index_free(struct member_index *index);
+
+/* Whether they have the same names with the same values, in whatever order. */
+bool members_equal(struct slice a, struct slice b, struct member_index *index);
+
+/* Equal but for the case of ASCII letters. */
+bool names_alike(struct slice a, struct slice b);

@@ -1,0 +1,6 @@
+server_sources += files(
+  'audit.c',
+  'encoder.c',
+  'inflater.c',
+  'snapshot.c',
+)
