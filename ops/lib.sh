@@ -43,3 +43,16 @@ build() {
     fi
     quietly ninja -C "$folder"
 }
+
+# hand_over PROGRAM COMMAND ARGUMENT...: becomes that command, of this checkout's build or else of
+# the installed program.
+hand_over() {
+    local folder=${KTABLED_BUILD:-build} program
+    if [[ ${3:-} == -h || ${3:-} == --help ]]; then
+        usage
+        exit
+    fi
+    [[ $folder == /* ]] || folder=$root/$folder
+    program=$(PATH=$folder:$PATH command -v "$1") || die "$1 is not built or installed; run ops/setup"
+    exec "$program" "${@:2}"
+}

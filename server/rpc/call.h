@@ -8,9 +8,10 @@
  * share its view. */
 struct call {
     struct service *service;
-    bool trusted;    /* the client is the server's user or root */
-    bool deferred;   /* the request has waited, and cannot wait again */
-    uint64_t ticket; /* the one that it waited for */
+    struct connection *connection; /* null once the request has been deferred */
+    bool trusted;                  /* the client is the server's user or root */
+    bool deferred;                 /* the request has waited, and cannot wait again */
+    uint64_t ticket;               /* the one that it waited for */
 
     struct wire_request request;
     struct buffer *reply;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "rpc/methods.h"
+#include "rpc/spool.h"
 
 #include <errno.h>
 #include <event2/event.h>
@@ -165,6 +166,7 @@ static void serve(struct connection *connection) {
     int64_t start_us = clock_steady_us();
     struct call call;
     call_begin(&call, connection->shared->service, connection->trusted, &connection->output.buffer);
+    call.connection = connection;
     connection->behind = true;
     for (unsigned served = 1; connection->behind && !is_full(connection); served++) {
         connection->behind = serve_one(connection, &call, start_us);
@@ -232,6 +234,7 @@ void connection_close(struct connection *connection) {
         next = LIST_NEXT(each, of_owner);
         deferred_cancel(each);
     }
+    spool_end(connection->spool);
     LIST_REMOVE(connection, in_all);
     connection->shared->held_bytes -= connection->held_bytes;
     connection->shared->service->socket.connections--;

@@ -37,6 +37,7 @@ struct connection {
 
     LIST_HEAD(, deferred) deferred;
     size_t deferred_count, deferred_bytes;
+    struct spool *spool; /* the snapshot that it is reading, or null */
     size_t held_bytes;
 };
 

@@ -11,6 +11,8 @@ server_sources += proto_sources + files(
   'methods.c',
   'rows.c',
   'rpc.c',
+  'snapshot.c',
   'socket_file.c',
+  'spool.c',
   'status.c',
 )

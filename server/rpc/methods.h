@@ -15,6 +15,7 @@ enum {
     X(get, 2, 3, 0, "table, key, options?")                         \
     X(mget, 2, 3, 0, "table, [key, ...], options?")                 \
     X(scan, 1, 3, 0, "table, prefix?, options?")                    \
+    X(snapshot, 1, 2, 0, "table, position?")                        \
     X(status, 0, 0, 0, "")                                          \
     X(explain, 3, 4, METHOD_BLOCKS, "stream, key, value, options?") \
     X(rebuild, 1, 1, METHOD_CONTROL, "table")                       \

@@ -8,6 +8,7 @@ import pytest
 
 from harness import Cluster, Kafka, Peer, Server
 from harness.kafka import unique
+from harness.listing import Listing
 
 
 @pytest.fixture(scope="session")
@@ -67,6 +68,18 @@ def new_peer(request, tmp_path, cleanup):
         address = (cluster or request.getfixturevalue("kafka")).address
         peer = Peer(tmp_path / f"peer{next(numbers)}", address, **options)
         return cleanup.enter_context(closing(peer))
+
+    return make
+
+
+@pytest.fixture
+def new_listing(kafka, new_server, tmp_path):
+    """Make a Listing, its server not yet started. `more` continues its [table list] section."""
+
+    def make(more="", topic=None, partitions=3, config=None):
+        topic = topic or kafka.topic("list", partitions, compact=True, config=config)
+        server = new_server(f"[table list]\ntopic = {topic}\n{more}", env={"TMPDIR": str(tmp_path)})
+        return Listing(kafka, topic, server)
 
     return make
 

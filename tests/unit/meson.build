@@ -3,6 +3,8 @@ criterion = dependency('criterion')
 # Each name is a file NAME_test.c, and a program of its own.
 foreach name : [
   'store',
+  'snapshot',
+  'export',
   'expr',
   'format',
   'pipeline',
