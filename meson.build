@@ -20,8 +20,11 @@ msgpack = dependency('msgpack-c', 'msgpack')
 
 subdir('proto')
 subdir('server')
+subdir('client')
 
 ktabled = executable('ktabled', 'server/main.c', dependencies: [server, allocator], install: true)
+ktable = executable('ktable', command_sources,
+  include_directories: server_includes, dependencies: command_dependencies, install: true)
 
 if get_option('tests')
   subdir('tests/unit')

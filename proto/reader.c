@@ -88,6 +88,13 @@ struct wire_reader wire_field(struct wire_reader map, const char *name) {
     return (struct wire_reader){map.end, map.end};
 }
 
+int64_t wire_figure(struct wire_reader map, const char *name) {
+    struct wire_reader field = wire_field(map, name);
+    int64_t figure = -1;
+    wire_read_integer(&field, &figure);
+    return figure;
+}
+
 enum wire_status wire_frame(struct wire_framer *framer, struct ktable_bytes arrived, size_t limit,
                             size_t *size) {
     uint64_t scanned = framer->scanned;

@@ -130,6 +130,9 @@ bool wire_read_value(struct wire_reader *reader, struct ktable_bytes *value);
 /* A reader of the value that a map holds under this name; of nothing, if it holds none. */
 struct wire_reader wire_field(struct wire_reader map, const char *name);
 
+/* The integer that a map holds under this name, or -1. */
+int64_t wire_figure(struct wire_reader map, const char *name);
+
 static inline bool wire_is(struct ktable_bytes bytes, const char *text) {
     return bytes.size == strlen(text) && memcmp(bytes.data, text, bytes.size) == 0;
 }

@@ -29,3 +29,8 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) {
     va_end(arguments);
     buffer->size += length;
 }
+
+int buffer_write(void *buffer, const char *data, size_t size) {
+    buffer_append(buffer, data, size);
+    return 0;
+}

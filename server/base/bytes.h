@@ -68,6 +68,9 @@ static inline void buffer_append_byte(struct buffer *buffer, char byte) {
     buffer->size++;
 }
 
+/* buffer_append as a callback, for msgpack-c's packer. Always 0. */
+int buffer_write(void *buffer, const char *data, size_t size);
+
 /* Valid until the buffer next changes. Never null. */
 static inline struct slice buffer_slice(const struct buffer *buffer) {
     return (struct slice){buffer->data ? buffer->data : "", buffer->size};

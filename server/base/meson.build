@@ -1,6 +1,7 @@
 server_sources += files(
   'bytes.c',
   'clock.c',
+  'duration.c',
   'error.c',
   'files.c',
   'log.c',

@@ -1,6 +1,7 @@
 /* The kinds of value that settings take. */
 #pragma once
 
+#include "base/duration.h"
 #include "config/source.h"
 
 #include <stdint.h>
@@ -10,9 +11,6 @@
 
 /* Without the pair of quotes around it, if it has one. */
 struct slice unquoted(struct slice text);
-
-/* Milliseconds, from text such as "500ms", "1.5 s", "2 minutes" or "1h30m". */
-bool duration_parse(const char *text, int64_t *milliseconds, struct error *error);
 
 /* Stores the text's meaning in a field of an options struct. The source owns what it points to. */
 typedef bool value_reader(struct source *source, const char *text, void *field,

@@ -5,14 +5,9 @@
 
 #include <inttypes.h>
 
-static int append(void *buffer, const char *data, size_t size) {
-    buffer_append(buffer, data, size);
-    return 0;
-}
-
 void call_begin(struct call *call, struct service *service, bool trusted, struct buffer *reply) {
     *call = (struct call){.service = service, .trusted = trusted, .reply = reply};
-    msgpack_packer_init(&call->result, reply, append);
+    msgpack_packer_init(&call->result, reply, buffer_write);
 }
 
 static void close_view(struct call *call) {
@@ -134,12 +129,7 @@ bool call_take_options(struct call *call, option_taker *take_option, void *optio
 
 void call_write_text(struct call *call, struct slice text) {
     msgpack_pack_str_with_body(&call->result, text.data, text.size);
-    if (utf8_is_valid(text))
-        return;
-    char *written = call->reply->data + call->reply->size - text.size;
-    for (size_t i = 0; i < text.size; i++)
-        if (written[i] & 0x80)
-            written[i] = '?';
+    utf8_mend(call->reply->data + call->reply->size - text.size, text.size);
 }
 
 void call_write_bytes(struct call *call, struct slice bytes) {

@@ -60,7 +60,7 @@ bool call_take_nothing(struct call *call);
 typedef bool option_taker(struct call *call, struct ktable_bytes name, void *options);
 bool call_take_options(struct call *call, option_taker *take_option, void *options);
 
-/* A str. Clients decode it, so a sentence that is not UTF-8 is cut down to ASCII. */
+/* A str. Clients decode it, so it is mended if it is not UTF-8. */
 void call_write_text(struct call *call, struct slice text);
 
 /* A bin, or nil for null. */

@@ -1,6 +1,7 @@
 #include "rpc/rows.h"
 
 #include "format/stored_row.h"
+#include "value/utf8.h"
 
 #include <inttypes.h>
 
@@ -16,8 +17,9 @@ static bool write_value(struct call *call, const struct row *row, unsigned flags
         call->code = KTABLE_BAD_ROW;
         return false;
     }
-    msgpack_pack_ext_with_body(&call->result, call->error.text, strlen(call->error.text),
-                               WIRE_BAD_ROW_EXT);
+    size_t size = strlen(call->error.text);
+    utf8_mend(call->error.text, size);
+    msgpack_pack_ext_with_body(&call->result, call->error.text, size, WIRE_BAD_ROW_EXT);
     return true;
 }
 

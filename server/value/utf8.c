@@ -25,6 +25,12 @@ bool utf8_is_valid(struct slice text) {
     return ascii == text.size || !u8_check((const uint8_t *)text.data + ascii, text.size - ascii);
 }
 
+void utf8_mend(char *text, size_t size) {
+    uint8_t *at = (uint8_t *)text, *end = at + size;
+    while ((at = (uint8_t *)u8_check(at, (size_t)(end - at))))
+        *at = '?';
+}
+
 struct slice utf8_without_mark(struct slice text) {
     struct slice mark = SLICE("\xef\xbb\xbf");
     if (!slice_starts_with(text, mark))

@@ -8,6 +8,9 @@ bool utf8_is_ascii(struct slice text);
 /* Strict: overlong forms and surrogates are invalid. */
 bool utf8_is_valid(struct slice text);
 
+/* Puts '?' in place of each byte that makes it invalid. For sentences, never for data. */
+void utf8_mend(char *text, size_t size);
+
 /* The text after its byte order mark, if it has one. */
 struct slice utf8_without_mark(struct slice text);
 
