@@ -12,12 +12,20 @@ else
   rdkafka_headers = rdkafka_prefix / 'include'
 endif
 
+# The libcurl beside that librdkafka is the one loaded, so it is also the one linked.
+curl = dependency('libcurl')
+if rdkafka_prefix != '' and import('fs').exists(rdkafka_prefix / 'lib' / 'libcurl.so')
+  curl = [curl.partial_dependency(compile_args: true),
+          declare_dependency(link_args: rdkafka_prefix / 'lib' / 'libcurl.so')]
+endif
+
 server_libraries = [
   rdkafka,
   declare_dependency(compile_args: '-isystem' + rdkafka_headers / 'librdkafka'),
   dependency('lmdb'),
   dependency('yajl'),
   dependency('libcrypto'),
+  curl,
   dependency('libxxhash'),
   dependency('libzstd'),
   dependency('libevent'),
@@ -34,8 +42,8 @@ allocator = get_option('b_sanitize') == 'none' ? dependency('jemalloc') : []
 
 # Each part, lowest layer first, adds its files to server_sources.
 server_sources = []
-foreach part : ['base', 'value', 'format', 'expr', 'store', 'kafka', 'pipeline', 'snapshot',
-                'table', 'stream', 'reload', 'service', 'rpc', 'http', 'config', 'commands']
+foreach part : ['base', 'value', 'format', 'expr', 'store', 'kafka', 'registry', 'pipeline',
+                'snapshot', 'table', 'stream', 'reload', 'service', 'rpc', 'http', 'config', 'commands']
   subdir(part)
 endforeach
 

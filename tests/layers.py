@@ -12,7 +12,7 @@ LAYERS = [
     ["base"],
     ["value"],
     ["format", "expr", "store", "kafka"],
-    ["pipeline"],
+    ["registry", "pipeline"],
     ["table"],
     ["stream"],
     ["service"],
@@ -22,7 +22,13 @@ LAYERS = [
     ["main.c"],
 ]
 HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}
-LIBRARY_OWNERS = {"yajl": "format", "lmdb": "store", "rdkafka": "kafka", "librdkafka": "kafka"}
+LIBRARY_OWNERS = {
+    "yajl": "format",
+    "lmdb": "store",
+    "rdkafka": "kafka",
+    "librdkafka": "kafka",
+    "curl": "registry",
+}
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"](?P<header>(?P<first>\.\.|\w+)(?P<folder>/)?[^>"]*)')
 
 

@@ -13,6 +13,9 @@ struct slice {
 
 #define SLICE(literal) ((struct slice){"" literal, sizeof(literal) - 1})
 
+/* For printing a slice with "%.*s". */
+#define SLICE_ARGS(slice) (int)(slice).size, (slice).data
+
 static inline struct slice slice_of(const char *text) {
     return (struct slice){text, strlen(text)};
 }

@@ -21,3 +21,8 @@ void error_prefix(struct error *error, const char *format, ...) {
     va_end(arguments);
     error_set(error, cause.code, "%s: %s", context, cause.text);
 }
+
+void error_lead(struct error *error, const char *subject) {
+    struct error rest = *error;
+    error_set(error, rest.code, "%s %s", subject, rest.text);
+}

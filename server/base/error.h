@@ -31,6 +31,9 @@ __attribute__((format(printf, 3, 4))) void error_set(struct error *error, enum e
 __attribute__((format(printf, 2, 3))) void error_prefix(struct error *error, const char *format,
                                                         ...);
 
+/* Puts a subject before a sentence that has none, such as "is empty". */
+void error_lead(struct error *error, const char *subject);
+
 /* Each is false, so that a function can end with `return fail(error, ...)`. */
 #define fail(error, ...) (error_set(error, __VA_ARGS__), false)
 #define fail_within(error, ...) (error_prefix(error, __VA_ARGS__), false)

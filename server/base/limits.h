@@ -44,6 +44,15 @@
 #define LIMIT_COLLECTED_BYTES (8 * MIB)        /* the values that --collect joins for one key */
 #define LIMIT_STALL_MS 30000                   /* a command waits this long for Kafka to go on */
 
+/* Schemas, and Avro read with them */
+#define LIMIT_SCHEMA_BYTES (16 * MIB)   /* a schema with all that it refers to */
+#define LIMIT_SCHEMA_REFERENCES 1000    /* other schemas that one refers to, directly or not */
+#define LIMIT_AVRO_NAME_BYTES 1024      /* a type's name with its namespace */
+#define LIMIT_AVRO_GROWTH 256           /* times its size that a record grows, with field names */
+#define LIMIT_AVRO_UNFOLDED (256 * MIB) /* the most that any record grows to */
+#define LIMIT_DECIMAL_BYTES 512         /* over 1,200 digits; PostgreSQL declares up to 1,000 */
+#define LIMIT_DECIMAL_SCALE 1200        /* digits after the point */
+
 /* Working sizes */
 #define LIMIT_STOP_MS 4500          /* from a stop signal to the exit, whatever Kafka does */
 #define LIMIT_ERROR_TEXT 640        /* bytes of a sentence: two topic names and a cause */

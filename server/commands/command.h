@@ -8,6 +8,7 @@
 #define COMMANDS(X) \
     X(run)          \
     X(check)        \
+    X(try)          \
     X(verify)       \
     X(sync)         \
     X(prune)        \

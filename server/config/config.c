@@ -8,6 +8,7 @@
 #include "config/sections.h"
 #include "kafka/settings.h"
 #include "pipeline/compile.h"
+#include "registry/registry.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,8 @@ struct loader {
     struct sections sections;
     struct settings kafka;
     bool kafka_checked;
+    struct registry_options registry_options;
+    struct registry *registry; /* or null */
     struct compile_scope names;
 };
 
@@ -95,6 +98,8 @@ static void *options_for(struct loader *loader, const struct section *section) {
     case SECTION_KAFKA:
         loader->kafka = section->settings;
         return NULL;
+    case SECTION_REGISTRY:
+        return &loader->registry_options;
     case SECTION_SECRETS:
         loader->names.secrets = section->settings;
         return NULL;
@@ -179,6 +184,12 @@ static bool finish(struct loader *loader, struct error *error) {
         names[i] = config->tables[i].name;
     loader->names.tables = names;
     loader->names.table_count = config->table_count;
+    if (loader->registry_options.url) {
+        loader->registry =
+            registry_new(&loader->registry_options,
+                         loader->scope == CONFIG_JOBS ? NULL : config->server.state_dir);
+        loader->names.schemas = registry_source(loader->registry);
+    }
 
     struct table_options *table = config->tables;
     struct stream_options *stream = config->streams;
@@ -241,6 +252,7 @@ void config_free(struct config *config) {
             row_format_free((struct row_format *)config->tables[i].format);
     free(config->tables);
     free(config->streams);
+    registry_free(((struct loader *)config)->registry);
     source_free(&((struct loader *)config)->source);
     free(config);
 }

@@ -2,14 +2,17 @@
 
 #include "base/suggest.h"
 #include "config/config.h"
+#include "registry/registry.h"
 
 #define SERVER(member) .field = offsetof(struct server_options, member)
+#define REGISTRY(member) .field = offsetof(struct registry_options, member)
 #define TABLE(member) .field = offsetof(struct table_options, member)
 #define STREAM(member) .field = offsetof(struct stream_options, member)
 
 static const struct setting_rule server_settings[] = {
     {"state_dir", read_text, SERVER(state_dir), .preset = "/var/lib/ktabled",
-     .help = "The folder for tables and pauses. It is made if missing, and given mode 0700. One "
+     .help = "The folder for tables, pauses and schemas. It is made if missing, and given mode "
+             "0700. One "
              "server uses it at a time."},
     {"socket", read_socket_path, SERVER(rpc.socket), .preset = "/run/ktabled/ktabled.sock",
      .help = "The Unix socket for lookups and controls, with mode 0660."},
@@ -21,6 +24,24 @@ static const struct setting_rule server_settings[] = {
      .help = "The least that is logged: `debug`, `info`, `warning` or `error`."},
     {"log_format", read_log_format, SERVER(log_format), .preset = "text",
      .help = "`text`, or `json` for one object a line."},
+    {0},
+};
+
+static const struct setting_rule registry_settings[] = {
+    {"url", read_registry_url, REGISTRY(url), .required = true,
+     .help = "Where Confluent's API is served, over `http` or `https`."},
+    {"username", read_text, REGISTRY(username), .absent = "none",
+     .help = "For basic authentication."},
+    {"password", read_text, REGISTRY(password), .absent = "none",
+     .help = "For basic authentication."},
+    {"ca_file", read_text, REGISTRY(ca_file), .absent = "the system's",
+     .help = "The PEM certificates to trust. The registry's is always verified."},
+    {"cert_file", read_text, REGISTRY(cert_file), .absent = "none",
+     .help = "A PEM certificate to present to the registry."},
+    {"key_file", read_text, REGISTRY(key_file), .absent = "in `cert_file`",
+     .help = "That certificate's PEM key."},
+    {"key_password", read_text, REGISTRY(key_password), .absent = "none",
+     .help = "Unlocks that key."},
     {0},
 };
 
@@ -93,6 +114,8 @@ const struct section_rule section_rules[] = {
     {SECTION_KAFKA, "kafka",
      .help = "Any librdkafka property, for every table and stream. `bootstrap.servers` is "
              "required. A property that would break a guarantee is refused by name."},
+    {SECTION_REGISTRY, "registry", .settings = registry_settings,
+     .help = "A Schema Registry, for `avro` and for JSON behind the registry's prefix."},
     {SECTION_SECRETS, "secrets",
      .help = "`NAME = TEXT` gives expressions `secret.NAME`, which only `hmac_sha256` accepts and "
              "nothing prints."},

@@ -17,7 +17,14 @@ struct setting_rule {
     const char *help;   /* with `code` marked as in Markdown */
 };
 
-enum section_kind { SECTION_SERVER, SECTION_KAFKA, SECTION_SECRETS, SECTION_TABLE, SECTION_STREAM };
+enum section_kind {
+    SECTION_SERVER,
+    SECTION_KAFKA,
+    SECTION_REGISTRY,
+    SECTION_SECRETS,
+    SECTION_TABLE,
+    SECTION_STREAM
+};
 
 struct section_rule {
     enum section_kind kind;

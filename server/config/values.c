@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "config/config.h"
+#include "registry/registry.h"
 #include "value/iso8601.h"
 #include "value/utf8.h"
 
@@ -58,6 +59,10 @@ bool read_socket_path(struct source *source, const char *text, void *field, stru
 }
 
 /* Kafka's own rule. */
+bool read_registry_url(struct source *source, const char *text, void *field, struct error *error) {
+    return registry_check_url(text, error) && read_text(source, text, field, error);
+}
+
 bool read_topic(struct source *source, const char *text, void *field, struct error *error) {
     size_t length = strspn(text, NAME_BYTES);
     if (!length || length > 249 || text[length] || !strcmp(text, ".") || !strcmp(text, ".."))

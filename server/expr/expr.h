@@ -57,6 +57,3 @@ struct path_step {
 
 /* The first step if the expression is just a path, else null. */
 const struct path_step *expr_path(const struct expr *expr);
-
-/* For printing a slice with "%.*s". */
-#define SLICE_ARGS(slice) (int)(slice).size, (slice).data

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "format/csv_reader.h"
 #include "format/envelope.h"
+#include "format/framed.h"
 
 #include <stdlib.h>
 
@@ -10,12 +11,13 @@ struct reader {
     const struct format *format;
     struct json_reader *json;
     struct csv_reader *csv;
+    struct framed_reader framed;
 };
 
 const char *format_kind_name(enum format_kind kind) {
     static const char *const names[] = {
         [FORMAT_TEXT] = "text",   [FORMAT_JSON] = "json",   [FORMAT_CSV] = "csv",
-        [FORMAT_INT32] = "int32", [FORMAT_INT64] = "int64",
+        [FORMAT_INT32] = "int32", [FORMAT_INT64] = "int64", [FORMAT_AVRO] = "avro",
     };
     return kind < COUNT_OF(names) ? names[kind] : NULL;
 }
@@ -25,19 +27,15 @@ struct reader *reader_new(const struct format *format) {
     reader->format = format;
     reader->json = json_reader_new();
     reader->csv = csv_reader_new(&format->columns);
+    reader->framed = (struct framed_reader){.schemas = format->schemas, .json = reader->json};
     return reader;
 }
 
 void reader_free(struct reader *reader) {
     json_reader_free(reader->json);
     csv_reader_free(reader->csv);
+    buffer_free(&reader->framed.room);
     free(reader);
-}
-
-static bool send_scalar(struct slice source, struct value scalar, struct sink *sink) {
-    sink->start(sink, source);
-    sink->scalar(sink, &scalar);
-    return true;
 }
 
 /* Big-endian two's complement, as Java's serializers write it. */
@@ -48,7 +46,7 @@ static bool read_integer(struct slice bytes, size_t width, struct sink *sink, st
     uint64_t bits = bytes.data[0] & 0x80 ? UINT64_MAX : 0;
     for (size_t i = 0; i < width; i++)
         bits = bits << 8 | (uint8_t)bytes.data[i];
-    return send_scalar(bytes, value_integer((int64_t)bits), sink);
+    return sink_send_scalar(sink, bytes, value_integer((int64_t)bits));
 }
 
 static bool read_by_kind(struct reader *reader, struct slice bytes, struct sink *sink,
@@ -57,6 +55,8 @@ static bool read_by_kind(struct reader *reader, struct slice bytes, struct sink 
         return fail(error, ERROR_TOO_LARGE, "is larger than %ld MiB", LIMIT_MESSAGE_BYTES / MIB);
     switch (reader->format->kind) {
     case FORMAT_JSON:
+        if (is_framed(bytes))
+            return framed_read_json(&reader->framed, bytes, sink, error);
         return envelope_read(reader->json, bytes, sink, error);
     case FORMAT_CSV:
         return csv_read(reader->csv, bytes, sink, error);
@@ -64,8 +64,12 @@ static bool read_by_kind(struct reader *reader, struct slice bytes, struct sink 
         return read_integer(bytes, sizeof(int32_t), sink, error);
     case FORMAT_INT64:
         return read_integer(bytes, sizeof(int64_t), sink, error);
+    case FORMAT_AVRO:
+        return framed_read_avro(&reader->framed, bytes, sink, error);
     default:
-        return send_scalar(bytes, value_text(bytes), sink);
+        if (reader->format->is_key && is_framed(bytes))
+            return framed_read_text_key(&reader->framed, bytes, sink, error);
+        return sink_send_scalar(sink, bytes, value_text(bytes));
     }
 }
 
@@ -73,11 +77,11 @@ bool reader_read(struct reader *reader, struct slice bytes, struct sink *sink,
                  struct error *error) {
     if (read_by_kind(reader, bytes, sink, error))
         return true;
-    struct error cause = *error;
-    return fail(error, cause.code, "the %s %s", reader->format->is_key ? "key" : "value",
-                cause.text);
+    if (error->code != ERROR_UNAVAILABLE)
+        error_lead(error, reader->format->is_key ? "the key" : "the value");
+    return false;
 }
 
 struct slice format_source_text(const struct format *format, struct slice bytes) {
-    return bytes;
+    return format->kind == FORMAT_JSON && is_framed(bytes) ? frame_contents(bytes) : bytes;
 }

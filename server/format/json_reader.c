@@ -21,6 +21,7 @@ struct json_reader {
     size_t depth;
     size_t muted_depth; /* of the object whose present member is not wanted, or 0 */
     bool complete;
+    bool accepts_any_bytes;
 };
 
 struct slice json_skip_space(struct slice text) {
@@ -148,6 +149,10 @@ void json_reader_free(struct json_reader *reader) {
     free(reader);
 }
 
+void json_reader_accept_any_bytes(struct json_reader *reader) {
+    reader->accepts_any_bytes = true;
+}
+
 enum surrogate { SURROGATE_NONE, SURROGATE_HIGH, SURROGATE_LOW };
 
 static enum surrogate surrogate_at(const char *at, const char *end) {
@@ -209,7 +214,7 @@ static bool parse(struct json_reader *reader) {
 bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
                struct error *error) {
     text = utf8_without_mark(text);
-    if (!utf8_is_valid(text))
+    if (!reader->accepts_any_bytes && !utf8_is_valid(text))
         return fail(error, ERROR_INVALID, "is not JSON: it is not valid UTF-8");
     /* yajl takes these two for white space. */
     if (memchr(text.data, '\v', text.size) || memchr(text.data, '\f', text.size))
@@ -225,4 +230,19 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
         return true;
     replace_parser(reader);
     return false;
+}
+
+static void ignore_start(struct sink *sink, struct slice source) {}
+static void ignore_scalar(struct sink *sink, const struct value *scalar) {}
+static void ignore_open(struct sink *sink, enum value_kind kind) {}
+static void ignore_close(struct sink *sink) {}
+
+static bool ignore_member(struct sink *sink, struct slice name) {
+    return false;
+}
+
+bool json_is_valid(struct json_reader *reader, struct slice text) {
+    struct sink nowhere = {ignore_start, ignore_scalar, ignore_open, ignore_member, ignore_close};
+    struct error ignored;
+    return json_read(reader, text, &nowhere, &ignored);
 }

@@ -9,9 +9,14 @@ struct json_reader;
 struct json_reader *json_reader_new(void);
 void json_reader_free(struct json_reader *reader);
 
+/* Lets text hold bytes that are not UTF-8, so what is read is not fit for every sink. */
+void json_reader_accept_any_bytes(struct json_reader *reader);
+
 /* Reads exactly one value. The error completes a sentence that begins "the value". */
 bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
                struct error *error);
+
+bool json_is_valid(struct json_reader *reader, struct slice text);
 
 /* The text from its first byte that is not JSON's white space. */
 struct slice json_skip_space(struct slice text);

@@ -17,3 +17,10 @@ struct sink {
     bool (*member)(struct sink *sink, struct slice name);
     void (*close)(struct sink *sink);
 };
+
+/* All the events of a source that is one scalar. Always true. */
+static inline bool sink_send_scalar(struct sink *sink, struct slice source, struct value scalar) {
+    sink->start(sink, source);
+    sink->scalar(sink, &scalar);
+    return true;
+}

@@ -34,10 +34,16 @@ static bool bind_field(struct part *part, const struct path_step *step, struct b
     return part_add_field(part, step->name, &binding->index, error);
 }
 
+void names_read_whole_key(struct names *names) {
+    names->reads_key = true;
+    names->key.picks.whole = names->key.format.kind == FORMAT_AVRO; /* it has no text of its own */
+}
+
 static bool bind_key(struct names *names, const struct path_step *step, struct binding *binding,
                      struct error *error) {
     names->reads_key = true;
     if (!step) {
+        names_read_whole_key(names);
         *binding = (struct binding){.group = INPUTS_RECORD, .index = RECORD_KEY};
         return true;
     }

@@ -74,6 +74,9 @@ const struct expr *names_compile(struct names *names, const char *text, enum typ
  */
 bool part_add_field(struct part *part, struct slice name, size_t *field, struct error *error);
 
+/* Notes that bare kafka.key is read. */
+void names_read_whole_key(struct names *names);
+
 /* From now on, `name` is the row that is found in the table. */
 bool names_add_join(struct names *names, struct slice table, struct slice name,
                     struct error *error);

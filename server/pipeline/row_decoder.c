@@ -4,7 +4,7 @@
 #include "format/stored_row.h"
 #include "pipeline/inputs.h"
 #include "pipeline/section.h"
-#include "value/packed.h"
+
 #include "value/utf8.h"
 
 #include <stdlib.h>
@@ -13,6 +13,8 @@ struct row_format {
     struct names names;
     const struct expr *key;   /* or null */
     const struct expr *value; /* or null */
+    size_t
+        operation; /* with `value`: the number of the field in which Debezium says what happened */
     struct buffer signature;
 };
 
@@ -59,7 +61,11 @@ static bool compile(struct row_format *format, struct settings section,
     if (!compile_projection(format, section, REACH_TABLE_KEY, fault, error) ||
         !compile_projection(format, section, REACH_TABLE_VALUE, fault, error))
         return false;
+    if (!format->key)
+        names_read_whole_key(names);
     names->value.picks.whole = !format->value;
+    if (format->value)
+        format->operation = name_set_add(&names->value.picks.fields, SLICE("op"));
     return true;
 }
 
@@ -142,10 +148,29 @@ static bool decode_value(struct row_decoder *decoder, struct slice bytes, struct
     return true;
 }
 
+/* A record with no key changes no row, except that Debezium reports a TRUNCATE so. To carry on
+ * would keep rows that are gone, and no order holds between it and the other partitions. */
+static bool decode_keyless(struct row_decoder *decoder, struct slice bytes,
+                           struct row_change *change) {
+    if (!decoder->format->value)
+        return true;
+    if (!inputs_read_value(&decoder->inputs, bytes))
+        return decoder->cause.code != ERROR_UNAVAILABLE;
+    const struct value *operation =
+        &decoder->inputs.value.picker.fields[decoder->format->operation];
+    if (operation->kind != VALUE_TEXT || !slice_equal(operation->bytes, SLICE("t")))
+        return true;
+    change->unreadable_key = true;
+    change->key = SLICE("");
+    return fail(&decoder->cause, ERROR_INVALID,
+                "it is a Debezium truncate event, so the topic holds rows that the database does "
+                "not; have Debezium snapshot the table into a new topic");
+}
+
 static bool decode(struct row_decoder *decoder, const struct record *record,
                    struct row_change *change) {
     if (!record->key.data)
-        return true;
+        return decode_keyless(decoder, record->value, change);
     if (decode_key(decoder, record->key, &change->key))
         return decode_value(decoder, record->value, &change->row);
     change->unreadable_key = true;

@@ -4,6 +4,7 @@
 #include "format/stored_row.h"
 #include "pipeline/program.h"
 #include "pipeline/trace.h"
+#include "value/iso8601.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -137,6 +138,9 @@ static bool make_timestamp(const struct expr *expr, struct evaluation *evaluatio
     if (value.kind == VALUE_NULL)
         return refuse_null(&value, "so there is no timestamp", evaluation->error);
     *timestamp = value.integer;
+    if (value.integer >= ISO8601_END_MS)
+        return fail(evaluation->error, ERROR_INVALID,
+                    "the time is past the year 9999; it must be in milliseconds");
     return value.integer > 0 ||
            fail(evaluation->error, ERROR_INVALID,
                 "the time is not after the start of 1970, so it cannot be written to Kafka");

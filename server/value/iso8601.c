@@ -4,9 +4,6 @@
 #include <strings.h>
 #include <time.h>
 
-#define FIRST_MS INT64_C(-62167219200000) /* 0000-01-01 */
-#define END_MS INT64_C(253402300800000)   /* 10000-01-01 */
-
 static bool take(struct slice *rest, const char *word) {
     size_t size = strlen(word);
     if (rest->size < size || strncasecmp(rest->data, word, size) != 0)
@@ -98,9 +95,9 @@ bool iso8601_parse(struct slice text, int64_t *epoch_ms) {
 }
 
 struct slice iso8601_spell(int64_t epoch_ms, struct spelling *room) {
-    if (epoch_ms < FIRST_MS || epoch_ms >= END_MS)
+    if (epoch_ms < ISO8601_FIRST_MS || epoch_ms >= ISO8601_END_MS)
         return (struct slice){0};
-    int ms = (int)((epoch_ms - FIRST_MS) % 1000);
+    int ms = (int)((epoch_ms - ISO8601_FIRST_MS) % 1000);
     time_t seconds = (epoch_ms - ms) / 1000;
     struct tm time;
     gmtime_r(&seconds, &time);

@@ -3,6 +3,9 @@
 
 #include "value/value.h"
 
+#define ISO8601_FIRST_MS INT64_C(-62167219200000) /* 0000-01-01 */
+#define ISO8601_END_MS INT64_C(253402300800000)   /* 10000-01-01 */
+
 /* Reads a date, or a date and a time joined by T or a space. Seconds, a fraction and a zone are
  * optional; with no zone it is UTC. Digits past the millisecond are dropped. */
 bool iso8601_parse(struct slice text, int64_t *epoch_ms);

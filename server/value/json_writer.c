@@ -4,6 +4,8 @@
 #include "value/packed.h"
 #include "value/utf8.h"
 
+#include <stdlib.h>
+
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 #define HIGH_BITS EACH_BYTE(0x80)
 
@@ -130,4 +132,37 @@ bool json_write_members(struct buffer *json, const struct value *object,
                         const struct name_set *left_out) {
     struct items items = items_of(object);
     return write_members(json, &items.rest, items.left, left_out, 1);
+}
+
+struct member {
+    struct value name;
+    struct value value;
+};
+
+static int compare_names(const void *a, const void *b) {
+    return slice_compare(((const struct member *)a)->name.bytes,
+                         ((const struct member *)b)->name.bytes);
+}
+
+bool json_write_sorted(struct buffer *json, const struct value *value, struct arena *scratch) {
+    if (value->kind != VALUE_OBJECT)
+        return json_write(json, value);
+    struct items items = items_of(value);
+    struct member *members = arena_take(scratch, items.left / 2 * sizeof *members);
+    size_t count = 0;
+    while (items_next(&items, &members[count].name) && items_next(&items, &members[count].value))
+        count++;
+    qsort(members, count, sizeof *members, compare_names);
+
+    buffer_append_byte(json, '{');
+    for (size_t i = 0; i < count; i++) {
+        if (!json_write(json, &members[i].name))
+            return false;
+        buffer_append_byte(json, ':');
+        if (!json_write_sorted(json, &members[i].value, scratch))
+            return false;
+        buffer_append_byte(json, ',');
+    }
+    json_close(json, '}');
+    return true;
 }

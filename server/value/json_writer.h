@@ -2,11 +2,15 @@
  * means text that is not UTF-8 or a damaged container, and leaves the JSON unfinished. */
 #pragma once
 
+#include "value/arena.h"
 #include "value/name_set.h"
 #include "value/value.h"
 
 bool json_write(struct buffer *json, const struct value *value);
 bool json_write_text(struct buffer *json, struct slice text);
+
+/* With the members of each object in order of name, so that equal values give equal text. */
+bool json_write_sorted(struct buffer *json, const struct value *value, struct arena *scratch);
 
 /* Writes `"name":value,` for each member of an object that is not left out. */
 bool json_write_members(struct buffer *json, const struct value *object,

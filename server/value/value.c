@@ -1,6 +1,7 @@
 #include "value/value.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,21 +14,38 @@ const char *value_kind_name(enum value_kind kind) {
     return names[kind];
 }
 
-/* By hand, because snprintf would take a tenth of a message's time. */
-static struct slice spell_integer(int64_t integer, struct spelling *room) {
+/* Spells units / 10^scale. By hand, because snprintf would take a tenth of a message's time. */
+static inline struct slice spell_scaled(int64_t units, int scale, struct spelling *room) {
     char *end = room->bytes + sizeof room->bytes;
     char *start = end;
-    uint64_t magnitude = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
-    do
+    uint64_t magnitude = units < 0 ? -(uint64_t)units : (uint64_t)units;
+    for (int place = 0; magnitude || place <= scale; place++, magnitude /= 10) {
+        if (place && place == scale)
+            *--start = '.';
         *--start = (char)('0' + magnitude % 10);
-    while (magnitude /= 10);
-    if (integer < 0)
+    }
+    if (units < 0)
         *--start = '-';
     return (struct slice){start, (size_t)(end - start)};
 }
 
+/* Most doubles are amounts with few decimals. Dividing two exact doubles rounds as strtod does. */
+static bool find_short_form(double real, int64_t *units, int *scale) {
+    double power = 10;
+    for (*scale = 1; *scale <= 4 && fabs(real * power) < 1e15; ++*scale, power *= 10) {
+        *units = (int64_t)(real * power + (real < 0 ? -0.5 : 0.5));
+        if (*units && (double)*units / power == real)
+            return true;
+    }
+    return false;
+}
+
 /* The fewest digits that read back as the same double, and never as an integer. */
 static struct slice spell_real(double real, struct spelling *room) {
+    int64_t units = 0;
+    int scale = 0;
+    if (find_short_form(real, &units, &scale))
+        return spell_scaled(units, scale, room);
     size_t size = 0;
     for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
         size = (size_t)snprintf(room->bytes, sizeof room->bytes, "%.*g", precision, real);
@@ -48,7 +66,7 @@ struct slice value_spell(const struct value *scalar, struct spelling *room) {
     case VALUE_BOOLEAN:
         return scalar->boolean ? SLICE("true") : SLICE("false");
     case VALUE_INTEGER:
-        return spell_integer(scalar->integer, room);
+        return spell_scaled(scalar->integer, 0, room);
     case VALUE_REAL:
         return spell_real(scalar->real, room);
     default:

@@ -226,3 +226,11 @@ Test(rows, are_projected) {
     assert_holds(row(json("{'after':{'a':1}}")), "bad: gone is missing");
     assert_holds(try_table("key = id"), "line 1: a table's key can only be made from kafka.key");
 }
+
+Test(rows, a_truncate_event_is_not_passed_over) {
+    table("key_format = json\nkey = kafka.key.id\nvalue = after");
+    assert_holds(decode(NONE, slice_of(json("{'after':null,'op':'t'}"))),
+                 "unreadable: it is a Debezium truncate");
+    cr_assert(job.change.key.data && !job.change.key.size);
+    assert_is(decode(NONE, slice_of(json("{'after':{},'op':'c'}"))), "skipped");
+}

@@ -2,6 +2,7 @@ criterion = dependency('criterion')
 
 # Each name is a file NAME_test.c, and a program of its own.
 foreach name : [
+  'avro',
   'store',
   'snapshot',
   'export',

@@ -159,6 +159,7 @@ Test(output, key_and_timestamp_are_kept_or_replaced) {
     cr_assert_eq(job.trace.verdict->output.timestamp, 1000);
     assert_holds(run("k", json("{'id':1}")), "failed: timestamp line 2: at is missing");
     assert_holds(run("k", json("{'id':1,'at':-5}")), "1970");
+    assert_holds(run("k", json("{'at':1714566615123456}")), "milliseconds");
     assert_holds(run("k", json("{'id':[],'at':5}")), "failed: key line 1: id is an array");
     run("k", json("{'at':5}"));
     cr_assert_null(job.trace.verdict->output.key.data);

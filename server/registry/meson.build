@@ -1,0 +1,5 @@
+server_sources += files(
+  'bundle.c',
+  'connection.c',
+  'registry.c',
+)
