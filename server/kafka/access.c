@@ -65,7 +65,7 @@ bool access_try_writing(const struct settings *settings, const char *topic, stru
 /* A broker checks the permission first, and only then finds that there is no such partition. */
 bool access_try_group(const struct settings *settings, const char *group, const char *topic,
                       struct error *error) {
-    const struct property required[] = {{"group.id", group}, {0}};
+    const struct property required[] = {{"group.id", group}, OUTSIDER_SESSION, {0}};
     struct client client;
     if (!client_open(
             &client,

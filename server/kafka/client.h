@@ -61,6 +61,10 @@ int32_t client_count_partitions(struct client *client, const char *topic, int32_
 bool client_resolve_offsets(struct client *client, struct position *positions, size_t count,
                             struct error *error);
 
+/* For a handle that commits without joining: closing waits this long for an unanswered commit. */
+#define OUTSIDER_SESSION \
+    { "session.timeout.ms", "2000" }
+
 /* Commits for the handle's group. Unlike librdkafka's own, it gives up soon. */
 rd_kafka_resp_err_t client_commit(struct client *client,
                                   const rd_kafka_topic_partition_list_t *list);

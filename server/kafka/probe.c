@@ -65,6 +65,7 @@ static bool connect_if_needed(struct probe *probe, struct error *error) {
     const struct property required[] = {
         {"group.id", keeps_markers ? MARKER_GROUP : NULL},
         {"isolation.level", probe->purpose == PROBE_FOR_WRITER ? "read_uncommitted" : NULL},
+        OUTSIDER_SESSION,
         {0}};
     struct client_options options = {probe->subject, RD_KAFKA_CONSUMER, probe->settings,
                                      .required = required};

@@ -13,6 +13,9 @@ enum {
     FULL_WAIT_MS = 100,
     TRANSACTION_SLACK_MS = 10000,
     TRANSACTION_CALL_MS = 10000,
+    /* librdkafka can lose track of a broker and then neither deliver nor give up. */
+    SILENCE_MS = 35000,
+    SILENCE_IN_TRANSACTION_MS = TRANSACTION_SLACK_MS + 2000,
 };
 
 struct producer {
@@ -22,6 +25,7 @@ struct producer {
     bool transactional;
     bool in_transaction;
     size_t queued_bytes;
+    int64_t silent_ms;                 /* spent in flushes that got no answer */
     rd_kafka_resp_err_t first_failure; /* since the last flush */
     const char *failed_topic;
 };
@@ -37,6 +41,7 @@ static bool is_refusal(rd_kafka_resp_err_t code) {
 static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, void *opaque) {
     struct producer *producer = opaque;
     producer->queued_bytes -= (uintptr_t)message->_private;
+    producer->silent_ms = 0;
     /* A refusal is the cause of whatever fails with it. */
     if (message->err && (!producer->first_failure || is_refusal(message->err))) {
         producer->first_failure = message->err;
@@ -141,7 +146,10 @@ static enum delivery explain(struct producer *producer, rd_kafka_resp_err_t code
         error_set(error, ERROR_INVALID, "topic %s refused it: %s", topic, rd_kafka_err2str(code));
         return DELIVERY_REFUSED;
     }
-    if (client_is_sound(&producer->client, error))
+    /* A failed transaction purges its records, and gives its cause to the next call about it. */
+    if (code == RD_KAFKA_RESP_ERR__PURGE_QUEUE && producer->in_transaction)
+        client_succeeded(rd_kafka_begin_transaction(producer->client.handle), error);
+    else if (client_is_sound(&producer->client, error))
         client_fail(&producer->client, code, error);
     error_prefix(error, "cannot write to topic %s", topic);
     return DELIVERY_BROKEN;
@@ -209,6 +217,7 @@ bool producer_serve(struct producer *producer) {
 }
 
 enum delivery producer_flush(struct producer *producer, int timeout_ms, struct error *error) {
+    producer->silent_ms += producer->queued_bytes ? timeout_ms : 0;
     bool answered =
         producer->queued_bytes == 0 || !rd_kafka_flush(producer->client.handle, timeout_ms);
     rd_kafka_resp_err_t failure = producer->first_failure;
@@ -218,7 +227,12 @@ enum delivery producer_flush(struct producer *producer, int timeout_ms, struct e
         return explain(producer, failure, producer->failed_topic, error);
     if (!client_is_sound(&producer->client, error))
         return DELIVERY_BROKEN;
-    return answered ? DELIVERY_DONE : DELIVERY_PENDING;
+    if (answered ||
+        producer->silent_ms < (producer->transactional ? SILENCE_IN_TRANSACTION_MS : SILENCE_MS))
+        return answered ? DELIVERY_DONE : DELIVERY_PENDING;
+    client_fail(&producer->client, RD_KAFKA_RESP_ERR__TIMED_OUT, error);
+    error_prefix(error, "its output was not acknowledged");
+    return DELIVERY_BROKEN;
 }
 
 static bool add_offsets(struct producer *producer, struct consumer *consumer,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harness.kafka import Kafka
-from harness.programs import ROOT, run
+from harness.programs import DEPS, ROOT, run
 
 
 class Cluster(Kafka):
@@ -46,6 +46,15 @@ class Cluster(Kafka):
         """Put a new, empty cluster at the same address."""
         self.__dict__.pop("admin", None)
         self._command("start", "--replace", *self._jvm)
+
+    def set_quota(self, client_id: str, quota: str) -> None:
+        """Such as "producer_byte_rate=1000"."""
+        run(
+            shutil.which("java") or "java",
+            *("-cp", f"{DEPS}/kafka/*", "org.apache.kafka.tools.ConfigCommand"),
+            *("--bootstrap-server", self.address, "--alter", "--add-config", quota),
+            *("--entity-type", "clients", "--entity-name", client_id),
+        )
 
     def close(self) -> None:
         """Kill the brokers and delete their data. Their logs stay."""

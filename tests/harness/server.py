@@ -148,6 +148,10 @@ class Server(Daemon):
         how.setdefault("env", self.env)
         return run(self._build / "ktabled", command, "-c", self.config_file, *arguments, **how)
 
+    def has_old_librdkafka(self) -> bool:
+        """Whether it is Debian 12's, which knows no leader epochs or topic ids."""
+        return "librdkafka 2.0." in run(self._build / "ktabled", "--version").stdout
+
     def _answers(self) -> bool:
         self.assert_running()
         try:

@@ -1,0 +1,249 @@
+"""Every message is accounted for, whatever happens to instances, brokers and sinks."""
+
+import random
+import re
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import Record, wait_until
+from harness.relay import Relay, wait_for_progress
+
+pytestmark = pytest.mark.rdkafka
+
+EITHER_GUARANTEE = pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once"])
+QUICK_SESSIONS = {"session.timeout.ms": 6000}
+
+
+@EITHER_GUARANTEE
+def test_kills_lose_nothing_and_a_restart_does_not_wait_for_the_group(kafka, new_server, guarantee):
+    relay = Relay(kafka, new_server, guarantee=guarantee)
+    # Were a restart to wait for this, the test would run out of patience.
+    server = relay.server(kafka={"session.timeout.ms": 280_000})
+    chance = random.Random(1)
+    with relay.under_load():
+        for _ in range(5):
+            wait_for_progress(server.start())
+            time.sleep(chance.random() / 5)
+            server.kill()
+    server.start()
+    relay.assert_arrived(once=guarantee == "exactly_once")
+
+
+@EITHER_GUARANTEE
+@pytest.mark.threads
+def test_instances_join_and_leave_under_load(kafka, new_server, guarantee):
+    relay = Relay(kafka, new_server, partitions=6, guarantee=guarantee)
+    first, second, third = relay.server(), relay.server({"threads": 2}), relay.server()
+    with relay.under_load():
+        for server in [first, second, third]:
+            wait_for_progress(server.start())
+        first.stop()
+        wait_for_progress(third)
+        second.stop()
+        third.wait_stream("relay", partitions=6)
+        wait_for_progress(first.start())
+    relay.assert_arrived()
+    relay.assert_in_order()
+
+
+@pytest.mark.slow
+@EITHER_GUARANTEE
+def test_a_frozen_instance_wakes_up_to_find_its_work_done(kafka, new_server, guarantee):
+    relay = Relay(kafka, new_server, guarantee=guarantee, commit_interval="1s")
+    sleeper, other = (relay.server(kafka=QUICK_SESSIONS).start() for _ in range(2))
+    with relay.under_load():
+        sleeper.wait_stream("relay", partitions=2)
+        wait_for_progress(sleeper)
+        time.sleep(0.3)  # into its next transaction
+        sleeper.freeze()
+        other.wait_stream("relay", partitions=4)
+        wait_for_progress(other)
+        sleeper.thaw()
+        other.wait_stream("relay", partitions=2)
+        wait_for_progress(sleeper)
+    relay.assert_arrived(once=guarantee == "exactly_once")
+
+
+def test_a_copied_state_folder_makes_a_second_member(kafka, new_server):
+    relay = Relay(kafka, new_server, guarantee="exactly_once")
+    original, copy = relay.server(), relay.server()
+    original.start().wait_stream("relay", state="running")
+    shutil.copytree(original.state_dir / "streams", copy.state_dir / "streams")
+    with relay.under_load():
+        copy.start()
+        for server in [original, copy]:
+            server.wait_stream("relay", partitions=2)
+    relay.assert_arrived()
+
+
+@pytest.mark.slow
+def test_a_table_away_for_long_costs_neither_the_group_nor_a_message(kafka, new_server):
+    relay = Relay(kafka, new_server)
+    server = relay.server(kafka=QUICK_SESSIONS | {"max.poll.interval.ms": 6000}).start()
+    relay.send(100)
+    relay.wait_committed()
+    kafka.delete_topic(relay.topic)
+    relay.send(40_000)
+    assert "does not exist" in server.wait_stream("relay", state="waiting")["reason"]
+    wait_until(lambda: server.table("list")["confirmed_age_ms"] > 9000, "the poll interval to pass")
+    assert server.stream("relay")["in"] == 100
+
+    kafka.create_topic(relay.topic)
+    kafka.produce(relay.topic, [("key0", {})])
+    relay.assert_arrived()
+    assert server.log.count("partitions in group") == 1
+
+
+@pytest.mark.slow
+@EITHER_GUARANTEE
+def test_leaders_are_killed_and_restarted_under_load(new_cluster, new_server, guarantee):
+    cluster = new_cluster(brokers=3)
+    relay = Relay(cluster, new_server, partitions=6, guarantee=guarantee)
+    only_the_first = {"bootstrap.servers": cluster.address.split(",")[0]}
+    server = relay.server(kafka=only_the_first).start()
+
+    def all_in_sync():
+        topics = cluster.admin.list_topics(timeout=30).topics.values()
+        return all(len(part.isrs) == 3 for topic in topics for part in topic.partitions.values())
+
+    with relay.under_load():
+        for node in [1, 2, 3]:
+            wait_for_progress(server)
+            cluster.kill(node)
+            wait_for_progress(server, 3000)
+            cluster.start(node)
+            wait_until(all_in_sync, "the replicas")
+    relay.assert_arrived(once=guarantee == "exactly_once")
+    assert server.table("list")["rebuilds"] == 0
+
+
+@pytest.mark.slow
+def test_the_only_broker_is_down_for_a_minute(new_cluster, new_server):
+    cluster = new_cluster()
+    guarantees = ["at_least_once", "exactly_once"]
+    relays = [Relay(cluster, new_server, guarantee=guarantee) for guarantee in guarantees]
+    for relay in relays:
+        relay.send(60_000)
+    servers = [relay.server().start() for relay in relays]
+    wait_until(lambda: servers[1].stream("relay")["state"] == "running")
+    cluster.kill()
+    for server in servers:
+        assert "cannot reach topic" in server.wait_table("list", state="stale")["reason"]
+        server.wait_stream("relay", state="waiting")
+    wait_until(lambda: servers[0].table("list")["confirmed_age_ms"] > 60_000, "a minute", 90)
+    cluster.start()
+    for relay, server, guarantee in zip(relays, servers, guarantees, strict=True):
+        relay.send(100)
+        relay.assert_arrived(once=guarantee == "exactly_once")
+        assert server.table("list")["rebuilds"] == 0
+
+
+@EITHER_GUARANTEE
+def test_a_missing_sink_is_waited_for_by_name(kafka, new_server, guarantee):
+    relay = Relay(kafka, new_server, guarantee=guarantee)
+    server = relay.server()
+    for when in ["at the start", "while running"]:
+        kafka.delete_topic(relay.sink)
+        numbers = relay.send(10 if when == "at the start" else 1000)
+        if when == "at the start":
+            server.start()
+        wait_until(lambda: f"{relay.sink} does not exist" in server.stream("relay")["reason"])
+        assert kafka.partitions(relay.sink) == []
+        kafka.create_topic(relay.sink)
+        relay.wait_committed()
+        passing = {n for n in numbers if n % 10 > 1}
+        assert {out.json["n"] for out in kafka.consume(relay.sink, len(passing))} == passing
+
+
+def test_a_recreated_source_is_read_from_its_beginning(kafka, new_server):
+    relay = Relay(kafka, new_server, partitions=1)
+    server = relay.server().start()
+    if server.has_old_librdkafka():
+        pytest.skip("only topic ids, from librdkafka 2.3, show this")
+    relay.send(100)
+    relay.wait_committed()
+    server.freeze()
+    kafka.delete_topic(relay.source)
+    kafka.create_topic(relay.source)
+    relay.send(300)
+    server.thaw()
+    relay.assert_arrived(once=False)
+
+
+def with_refusals(kafka, new_server, refused, **settings):
+    """A source with one message that the sink refuses, among others."""
+    sink = {"max.message.bytes": 5000, "message.timestamp.before.max.ms": 3_600_000}
+    relay = Relay(kafka, new_server, partitions=1, sink=sink, **settings)
+    relay.send(60)
+    kafka.produce(relay.source, [refused])
+    relay.send(60)
+    return relay
+
+
+@EITHER_GUARANTEE
+@pytest.mark.parametrize(
+    ("refused", "cause"),
+    [
+        (Record("big", {"n": 0, "pad": "x" * 6000}), "too large"),
+        (Record("old", {"n": 0}, timestamp=1000), "Invalid timestamp"),
+    ],
+    ids=["too large", "too old"],
+)
+def test_a_refused_output_is_an_error_of_its_message(kafka, new_server, guarantee, refused, cause):
+    relay = with_refusals(kafka, new_server, refused, guarantee=guarantee)
+    server = relay.server().start()
+    # Size is foreseen. Any other refusal takes a batch with it, and a rewind to find the culprit.
+    relay.assert_arrived(once=guarantee == "exactly_once" or cause == "too large")
+    [letter] = [letter for letter in kafka.consume(relay.dead) if letter.key == refused.key.encode()]
+    assert letter.json == refused.value
+    assert cause in dict(letter.headers)["__streams.errors.message"].decode()
+    server.wait_stream("relay", state="running", in_=121, dead_lettered=13)
+
+
+def test_a_refused_dead_letter_stops_the_stream(kafka, new_server):
+    relay = with_refusals(kafka, new_server, Record("big", {"n": 0, "pad": "x" * 6000}))
+    small = kafka.topic("dead", config={"max.message.bytes": 5000})
+    server = relay.server({"dead_letter": small}).start()
+    reason = server.wait_stream("relay", state="failed", in_=60)["reason"]
+    assert f"topic {relay.source}, partition 0, offset 60" in reason
+    assert "cannot be dead-lettered" in reason
+    assert relay.committed() == [60]
+
+
+def test_a_message_above_a_megabyte_passes_where_the_topics_allow_it(kafka, new_server):
+    roomy = {"max.message.bytes": 8_000_000}
+    relay = Relay(kafka, new_server, sink=roomy)
+    relay.source = kafka.topic("in", config=roomy)
+    relay.send(10, pad=5_000_000, producer=kafka.producer({"message.max.bytes": 8_000_000}))
+    relay.server().start()
+    relay.assert_arrived()
+
+
+def heap_megabytes(server):
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    return int(re.search(r"RssAnon:\s+(\d+)", status)[1]) / 1024
+
+
+@pytest.mark.slow
+def test_memory_stays_bounded_while_the_sink_is_slow(new_cluster, new_server):
+    cluster = new_cluster()
+    relay = Relay(cluster, new_server)
+    relay.send(100_000, pad=4000)
+    cluster.set_quota("throttled", "producer_byte_rate=2000000")
+    server = relay.server(kafka={"client.id": "throttled"}, env={"ASAN_OPTIONS": "quarantine_size_mb=1"})
+    server.start()
+    peak = 0
+
+    def has_written_for_a_while():
+        nonlocal peak
+        peak = max(peak, heap_megabytes(server))
+        return sum(cluster.end_offsets(relay.sink)) > 9000
+
+    wait_until(has_written_for_a_while)
+    assert sum(cluster.end_offsets(relay.sink)) < 40_000, "the quota held nothing back"
+    assert peak < 200, "400 MB are waiting"
+    cluster.set_quota("throttled", "producer_byte_rate=2000000000")
+    relay.assert_arrived(once=False)
