@@ -13,6 +13,7 @@
     X(explain)      \
     X(status)       \
     X(wait)         \
+    X(snapshot)     \
     X(pause)        \
     X(resume)       \
     X(seek)         \
@@ -30,6 +31,7 @@
     X(HEADER, 'H', "header", "NAME=VALUE", "A header of the message. It may be repeated.") \
     X(TOPIC, 0, "topic", "TOPIC", "The message's topic; by default the stream's first.") \
     X(TIMESTAMP, 0, "timestamp", "MILLIS", "The message's timestamp; by default now.") \
+    X(KEEP, 0, "keep", "COUNT", "Then remove all but this many of the table's snapshots\nfrom the folder.") \
     X(JSON, 'j', "json", NULL, "Print JSON of one fixed shape, for scripts.") \
     X(SOCKET, 's', "socket", "PATH", "The server's socket; by default $KTABLE_SOCKET, or else\n" KTABLE_DEFAULT_SOCKET ".") \
     X(TIMEOUT, 't', "timeout", "DURATION", "Give up after this long, as in 500ms, 30 or 2m; 0 is never.") \

@@ -130,6 +130,8 @@ static int invoke(const struct command *command, int argc, char **argv,
     if (path && !config)
         return report(&error, EXIT_MISTAKE);
     invocation->config = config;
+    if (config)
+        log_configure(config->server.log_level, config->server.log_format);
     int status = command->run(invocation, &error) ? EXIT_SUCCESS : report(&error, EXIT_FAILURE);
     config_free(config);
     return status;

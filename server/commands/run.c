@@ -115,7 +115,6 @@ static void wind_down(struct server *server) {
 static bool run(const struct invocation *invocation, struct error *error) {
     struct server server = {.config = invocation->config};
     const struct server_options *options = &server.config->server;
-    log_configure(options->log_level, options->log_format);
     signal(SIGPIPE, SIG_IGN);
     int stopping = stop_signals_watch(error);
     int lock = stopping < 0 ? -1 : state_lock(options->state_dir, error);

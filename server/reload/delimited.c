@@ -68,9 +68,13 @@ static bool try_as_header(struct sheet *sheet, struct slice line, bool *found,
     return true;
 }
 
+static bool starts_with(struct slice line, char first) {
+    return slice_starts_with(text_trim(line), (struct slice){&first, 1});
+}
+
 static bool find_header(struct sheet *sheet, struct slice line, struct error *error) {
     struct lines *lines = &sheet->intake->lines;
-    bool is_array = text_trim(line).data[0] == '[';
+    bool is_array = starts_with(line, '[');
     int64_t first_line = lines->number;
     while (line.data && lines->number - first_line <= LIMIT_EXPORT_TITLE_LINES) {
         bool found = false;
@@ -78,15 +82,17 @@ static bool find_header(struct sheet *sheet, struct slice line, struct error *er
             return false;
         if (found)
             return true;
+        if (starts_with(line, '{'))
+            break;
         sheet->above.size = 0;
         buffer_append_slice(&sheet->above, line);
         if (!lines_next(lines, &line, error))
             return false;
     }
-    if (is_array)
-        return fail(error, ERROR_INVALID,
-                    "it looks like a JSON array; write one object on each line, as jq -c '.[]' "
-                    "does");
+    if (is_array || (line.data && starts_with(line, '{')))
+        return fail_on_line(error, first_line,
+                            "%s; write one object on each line, as jq -c '.[]' does",
+                            is_array ? "it looks like a JSON array" : "text comes before the JSON");
     return fail_on_line(error, first_line,
                         "no header here or just below has a column named %s; add a header, or name "
                         "the key's column with --key",

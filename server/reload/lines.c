@@ -55,8 +55,9 @@ bool lines_next(struct lines *lines, struct slice *line, struct error *error) {
     bool has_ending = lines->used + length < lines->read.size;
     lines->number++;
     if ((has_ending && text.data[length] == '\0') || !utf8_is_valid(text))
-        return fail_on_line(error, lines->number,
-                            "it is not UTF-8 text; save the file as UTF-8, and uncompressed");
+        return fail_on_line(
+            error, lines->number,
+            "it is not UTF-8 text, or holds a NUL; save the file as UTF-8, and uncompressed");
     lines->after_return = has_ending && text.data[length] == '\r';
     lines->used += length + has_ending;
     *line = utf8_without_mark(text);

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from confluent_kafka import Producer
+
 from harness import Kafka
 from harness.waiting import PATIENCE
 
@@ -14,6 +16,15 @@ SHARE_WITHOUT_AMOUNT = 0.02
 SHARE_OF_LISTED_DROPPED = 0.2
 HEAD = b'{"id":%d,"hash":"%b","amount":%b'
 HEAD_BYTES = 70
+BULK = {
+    "linger.ms": 50,
+    "batch.size": 256 << 10,
+    "queue.buffering.max.kbytes": 256 << 10,
+    "delivery.report.only.error": True,
+}
+
+# (key, value) or (key, value, timestamp)
+Records = Iterable[tuple[bytes, bytes] | tuple[bytes, bytes, int]]
 
 
 def key_of(row: int) -> bytes:
@@ -108,23 +119,8 @@ def table_topic(kafka: Kafka, name: str, partitions: int = 4) -> str:
     return kafka.topic(name, partitions, compact=True, config={"min.compaction.lag.ms": 86_400_000})
 
 
-def load(
-    kafka: Kafka,
-    topic: str,
-    records: Iterable[tuple[bytes, bytes] | tuple[bytes, bytes, int]],
-    compression: str = "none",
-) -> None:
-    """Write (key, value) or (key, value, timestamp), with no work for each that can be spared."""
-    before = sum(kafka.end_offsets(topic))
-    producer = kafka.producer(
-        {
-            "compression.type": compression,
-            "linger.ms": 50,
-            "batch.size": 256 << 10,
-            "queue.buffering.max.kbytes": 256 << 10,
-            "delivery.report.only.error": True,
-        }
-    )
+def send(producer: Producer, topic: str, records: Records) -> int:
+    """Queue the records, with no work for each that can be spared, and count them."""
     count = 0
     for record in records:
         count += 1
@@ -135,6 +131,13 @@ def load(
                 break
             except BufferError:
                 producer.poll(0.01)
+    return count
+
+
+def load(kafka: Kafka, topic: str, records: Records, compression: str = "none") -> None:
+    before = sum(kafka.end_offsets(topic))
+    producer = kafka.producer(BULK | {"compression.type": compression})
+    count = send(producer, topic, records)
     producer.flush(PATIENCE)
     if (written := sum(kafka.end_offsets(topic)) - before) != count:
         raise RuntimeError(f"only {written} of {count} records reached {topic}")

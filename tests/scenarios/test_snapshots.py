@@ -51,7 +51,9 @@ def serving(new_listing):
 def test_a_new_machine_is_seeded_and_reads_only_what_came_since(serving, new_listing):
     rows = bulky_rows(1000)
     source = serving(rows)
-    source.produce([Record("split", 1, 0, 1000), Record("split", None, 1, 2000), Record("bad", "{")])
+    source.produce(
+        [Record("split", 1, 0, 1000), Record("split", None, 1, 2000), Record("bad", "{")]
+    )
     snapshot = source.server.folder / "backup"
     run(ROOT / "ops/snapshot", "-s", source.server.socket, "list", snapshot)
     content = snapshot.read_bytes()
@@ -73,7 +75,9 @@ def test_a_pipe_will_do_at_either_end(serving, new_listing):
     source = serving()
     content = source.server.ktable("snapshot", "list", "-", stdin=b"").stdout
     seeded = new_listing(topic=source.topic)
-    assert b"restored 50 rows" in seeded.server.ktabled("restore", "list", "-", stdin=content).stdout
+    assert (
+        b"restored 50 rows" in seeded.server.ktabled("restore", "list", "-", stdin=content).stdout
+    )
 
     report = run("ktabled", "verify", "-", stdin=content).stdout.decode()
     manifest = dict(re.findall(r"^  (.+?)  +(.*)$", report, re.MULTILINE))
@@ -227,6 +231,7 @@ def test_verify_tells_a_topic_that_moved_on_from_one_that_differs(serving):
         assert "48 equal, 3 written since, 0 expired, 0 different" in said
 
 
+@pytest.mark.slow
 def test_verify_finds_a_delete_that_compaction_has_purged(serving):
     eager = {"segment.ms": 100, "min.cleanable.dirty.ratio": 0, "delete.retention.ms": 100}
     listing = serving(partitions=1, config=eager)

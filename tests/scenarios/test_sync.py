@@ -57,7 +57,9 @@ def test_only_what_differs_is_written_where_java_would(new_listing, tmp_path):
 @pytest.mark.parametrize("collect", [["hash", "as", "hashes"], ["hash as hashes"]])
 def test_a_first_load_needs_no_server(new_listing, collect):
     listing = new_listing()
-    export = "\ufeffNightly list\r\n\r\nUser ; Hash\r\nann; 007\r\nbo;2\r\n;\r\nann;1\r\nann;007\r\n"
+    export = (
+        "\ufeffNightly list\r\n\r\nUser ; Hash\r\nann; 007\r\nbo;2\r\n;\r\nann;1\r\nann;007\r\n"
+    )
     sync(listing, export, "--key", "user", "--collect", *collect)
     assert listing.replay() == {"ann": {"hashes": "007,1"}, "bo": {"hashes": "2"}}
     assert not listing.server.state_dir.exists()

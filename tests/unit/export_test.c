@@ -106,6 +106,7 @@ Test(export, what_is_ambiguous_is_refused_with_its_line) {
         {"{'key':'a','KEY':'b'}\n", "line 1: it has more than one column named key"},
         {"{'key':null}\n", "line 1: its key is null"},
         {"{'key':[]}\n", "line 1: its key is an array"},
+        {"Title\n{'key':'a'}\n", "line 1: text comes before the JSON"},
         {"[{'key':'a'}]\n", "it looks like a JSON array"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
