@@ -1,15 +1,15 @@
 #include "commands/help.h"
 
 #include "base/memory.h"
+#include "format/json_reader.h"
 #include "kafka/settings.h"
+#include "store/generation.h"
 
 #include <event2/event.h>
-#include <lmdb.h>
 #include <msgpack.h>
 #include <openssl/crypto.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <yajl/yajl_version.h>
 
 static char *spell_option(const struct command_option *option) {
     return option->value ? text_of("--%s %s", option->name, option->value)
@@ -55,11 +55,10 @@ void print_help(const struct command *command) {
 }
 
 void print_version(void) {
-    int major, minor, patch, yajl = yajl_version();
-    mdb_version(&major, &minor, &patch);
+    int yajl = json_library_version();
     printf("ktabled %s\n", KTABLED_VERSION);
     printf("librdkafka %s\n", kafka_library_version());
-    printf("LMDB %d.%d.%d\n", major, minor, patch);
+    printf("%s\n", store_library_version());
     printf("msgpack-c %s\n", msgpack_version());
     printf("yajl %d.%d.%d\n", yajl / 10000, yajl / 100 % 100, yajl % 100);
     printf("OpenSSL %s\n", OpenSSL_version(OPENSSL_VERSION_STRING));

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
+#include <yajl/yajl_version.h>
 
 enum {
     ESCAPE_SIZE = 6,      /* as in \ud83d */
@@ -245,4 +246,8 @@ bool json_is_valid(struct json_reader *reader, struct slice text) {
     struct sink nowhere = {ignore_start, ignore_scalar, ignore_open, ignore_member, ignore_close};
     struct error ignored;
     return json_read(reader, text, &nowhere, &ignored);
+}
+
+int json_library_version(void) {
+    return yajl_version();
 }

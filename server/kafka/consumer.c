@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+/* NOLINTNEXTLINE(misc-redundant-expression): that they are equal is the point */
 _Static_assert(TIME_EARLIEST == RD_KAFKA_OFFSET_BEGINNING && TIME_LATEST == RD_KAFKA_OFFSET_END,
                "times are passed on as they are");
 

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <lmdb.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -173,4 +174,8 @@ int64_t generation_file_bytes(const struct generation *generation) {
 
 bool generation_nearly_full(const struct generation *generation) {
     return tree_nearly_full(generation->tree);
+}
+
+const char *store_library_version(void) {
+    return mdb_version(NULL, NULL, NULL);
 }

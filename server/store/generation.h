@@ -50,3 +50,6 @@ int64_t generation_file_bytes(const struct generation *generation);
 
 /* The file will soon have used its map, so the next change must be a build. */
 bool generation_nearly_full(const struct generation *generation);
+
+/* LMDB's name and version, for people. */
+const char *store_library_version(void);

@@ -28,7 +28,7 @@ void manifest_clear(struct manifest *manifest) {
     free(manifest->identity);
     free(manifest->signature);
     free(manifest->bookmarks);
-    *manifest = (struct manifest){0};
+    memset(manifest, 0, sizeof *manifest);
 }
 
 static char *copy_of(const char *text) {

@@ -132,7 +132,7 @@ bool sorter_add(struct sorter *sorter, struct entry entry, struct error *error) 
     size_t held = sorter->items.size + 2 * sorter->handles.size; /* qsort takes a copy */
     if (held + item_size(entry) > sorter->memory_bytes && !write_run(sorter, error))
         return false;
-    if (!sorter->items.data)
+    if (sorter->items.size == 0)
         buffer_reserve(&sorter->items, sorter->memory_bytes); /* untouched pages cost nothing */
     narrow_shared_prefix(sorter, entry.key);
     buffer_append(&sorter->handles, &(struct handle){.at = sorter->items.size},

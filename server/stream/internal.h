@@ -57,7 +57,7 @@ struct stream {
     struct error topic_trouble;
 };
 
-void *watcher_run(void *stream);
+void *watcher_run(void *argument); /* the stream */
 void *worker_run(void *report);
 
 /* Called inside the monitor, after changing any order. */

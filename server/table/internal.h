@@ -60,8 +60,8 @@ struct table {
     struct error probe_trouble;
 };
 
-void *prober_run(void *table);
-void *writer_run(void *table);
+void *prober_run(void *argument); /* the table */
+void *writer_run(void *argument); /* the table */
 
 /* The calls below are made inside the monitor. */
 
