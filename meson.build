@@ -26,6 +26,9 @@ ktabled = executable('ktabled', 'server/main.c', dependencies: [server, allocato
 ktable = executable('ktable', command_sources,
   include_directories: server_includes, dependencies: command_dependencies, install: true)
 
+subdir('man')
+subdir('ops')
+
 if get_option('tests')
   subdir('tests/unit')
 endif

@@ -16,7 +16,7 @@ static bool check(const struct invocation *invocation, struct error *error) {
 }
 
 static const struct command_option options[] = {
-    {"connect", NULL, "also try the brokers, credentials, topics and permissions"},
+    {"connect", NULL, "Also try the brokers, credentials, topics and permissions."},
     {0},
 };
 

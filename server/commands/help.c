@@ -44,12 +44,12 @@ void print_help(const struct command *command) {
     }
     struct buffer synopsis = {0};
     command_synopsis(command, &synopsis);
-    printf("Usage: %s\n\n%s\n\n  %-24s %s\n", synopsis.data, command->summary, "-c, --config FILE",
+    printf("Usage: %s\n\n%s\n\n  %-24s  %s\n", synopsis.data, command->summary, "-c, --config FILE",
            "The configuration file.");
     buffer_free(&synopsis);
     for (const struct command_option *option = command->options; option && option->name; option++) {
         char *spelled = spell_option(option);
-        printf("  %-24s %s\n", spelled, option->help);
+        printf("  %-24s  %s\n", spelled, option->help);
         free(spelled);
     }
 }

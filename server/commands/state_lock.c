@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -24,6 +25,22 @@ static bool take(int file, const char *state_dir, struct error *error) {
                 (int)lock.l_pid);
 }
 
+/* As /var/lib or a home does. A fresh disk has lost+found, and a used state folder our own. */
+static bool holds_other_folders(const char *state_dir) {
+    DIR *listing = opendir(state_dir);
+    if (!listing)
+        return false;
+    bool others = false, used = false;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        others |=
+            entry->d_type == DT_DIR && name[strspn(name, ".")] && strcmp(name, "lost+found") != 0;
+        used |= strcmp(name, "tables") == 0 || strcmp(name, "streams") == 0;
+    }
+    closedir(listing);
+    return others && !used;
+}
+
 static bool make_private(const char *state_dir, struct error *error) {
     struct stat folder;
     if (!folder_make(state_dir, error))
@@ -32,16 +49,19 @@ static bool make_private(const char *state_dir, struct error *error) {
         return fail_errno(error, "cannot use the state folder %s", state_dir);
     if (!S_ISDIR(folder.st_mode))
         return fail(error, ERROR_INVALID, "the state folder %s is not a folder", state_dir);
-    if (folder.st_mode & S_ISVTX && folder.st_mode & S_IWOTH && folder.st_nlink > 2)
+    bool private = (folder.st_mode & 0777) == 0700;
+    if (!private && (folder.st_mode & S_ISVTX || holds_other_folders(state_dir)))
         return fail(error, ERROR_INVALID,
-                    "%s is shared with other users; give state_dir a folder of its own", state_dir);
+                    "%s is used for other things, so it will not be made private; give state_dir a "
+                    "folder of its own",
+                    state_dir);
     /* Files that root made here would lock the server's own user out. */
     if (geteuid() == 0 && folder.st_uid != 0)
         return fail(error, ERROR_DENIED,
                     "the state folder %s belongs to user %u; run this as that user, as with "
                     "sudo -u '#%u'",
                     state_dir, folder.st_uid, folder.st_uid);
-    return (folder.st_mode & 0777) == 0700 || chmod(state_dir, 0700) == 0 ||
+    return private || chmod(state_dir, 0700) == 0 ||
            fail_errno(error, "cannot make the state folder %s private", state_dir);
 }
 

@@ -41,6 +41,19 @@ static bool check_once(const struct section *section, const struct setting *sett
     return true;
 }
 
+/* Quoted as in TOML or YAML, an expression would pass for a field's name, and be null for ever. */
+static bool check_not_quoted(const char *text, struct error *error) {
+    static const char *const signs[] = {"(",    "<",    ">",    "=",      ",",     "|",   "*",
+                                        " in ", " is ", " on ", " like ", " and ", " or "};
+    bool quoted = unquoted(slice_of(text)).data != text;
+    for (size_t i = 0; quoted && i < COUNT_OF(signs); i++)
+        if (strcasestr(text, signs[i]))
+            return fail(error, ERROR_INVALID,
+                        "write it without the quotes around it; if one name or text is meant, put "
+                        "brackets around the quotes");
+    return true;
+}
+
 static bool read_setting(struct loader *loader, const struct section *section,
                          struct setting *setting, void *options, struct error *error) {
     bool is_property = as_property(section, *setting).name;
@@ -64,6 +77,8 @@ static bool read_setting(struct loader *loader, const struct section *section,
     }
     if (!*setting->text)
         return fail(error, ERROR_INVALID, "needs a value");
+    if (rule && !rule->read)
+        return check_not_quoted(setting->text, error);
     return !is_plain ||
            rule->read(&loader->source, setting->text, (char *)options + rule->field, error);
 }

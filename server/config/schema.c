@@ -12,8 +12,7 @@
 static const struct setting_rule server_settings[] = {
     {"state_dir", read_text, SERVER(state_dir), .preset = "/var/lib/ktabled",
      .help = "The folder for tables, pauses and schemas. It is made if missing, and given mode "
-             "0700. One "
-             "server uses it at a time."},
+             "0700. One server uses it at a time."},
     {"socket", read_socket_path, SERVER(rpc.socket), .preset = "/run/ktabled/ktabled.sock",
      .help = "The Unix socket for lookups and controls, with mode 0660."},
     {"socket_group", read_text, SERVER(rpc.socket_group), .absent = "the server's group",
@@ -192,6 +191,11 @@ const struct setting_rule *setting_rule_find(const struct section_rule *section,
                                              struct error *error) {
     const struct setting_rule *rule = rule_named(section, name);
     return rule || explain_unknown(section, name, error) ? rule : NULL;
+}
+
+bool setting_is_expression(const struct section_rule *section, const char *name) {
+    const struct setting_rule *rule = rule_named(section, name);
+    return rule && !rule->read;
 }
 
 bool setting_is_secret(const struct section_rule *section, const char *name) {

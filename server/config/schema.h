@@ -46,5 +46,8 @@ const struct section_rule *section_rule_find(struct slice kind, struct slice nam
 const struct setting_rule *setting_rule_find(const struct section_rule *section, const char *name,
                                              struct error *error);
 
+/* Whether the pipeline reads it. */
+bool setting_is_expression(const struct section_rule *section, const char *name);
+
 /* A secret is the whole of one line: no comment or quotes are taken off it. */
 bool setting_is_secret(const struct section_rule *section, const char *name);

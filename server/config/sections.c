@@ -162,6 +162,8 @@ static bool continues_setting(const struct reader *reader, const char *line) {
     if (!reader->open.name || reader->indent <= reader->open_indent ||
         setting_is_secret(last_section(reader)->rule, reader->open.name))
         return false;
+    if (!setting_is_expression(last_section(reader)->rule, reader->open.name))
+        return is_unfinished(reader) || *line == ',';
     const char *after_name = line + strspn(line, NAME_BYTES);
     bool like_setting = after_name > line && (after_name[strspn(after_name, SPACES)] == '=' ||
                                               strncmp(after_name, ": ", 2) == 0);

@@ -1,7 +1,10 @@
 """A Kafka cluster of one's own, run by ops/kafka."""
 
+import os
 import shutil
-from collections.abc import Iterable, Mapping
+import signal
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from harness.kafka import Kafka
@@ -41,6 +44,16 @@ class Cluster(Kafka):
 
     def kill(self, node: int | None = None) -> None:
         self._command("stop", "--kill", node=node)
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Meanwhile the brokers keep their connections, and answer nothing."""
+        pids = [int(file.read_text()) for file in self.folder.glob("node-*.pid")]
+        with ExitStack() as thaw:
+            for pid in pids:
+                os.kill(pid, signal.SIGSTOP)
+                thaw.callback(os.kill, pid, signal.SIGCONT)
+            yield
 
     def replace(self) -> None:
         """Put a new, empty cluster at the same address."""

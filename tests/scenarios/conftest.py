@@ -9,6 +9,7 @@ import pytest
 from harness import Cluster, Kafka, Peer, Server
 from harness.kafka import unique
 from harness.listing import Listing
+from harness.web import Port
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +27,12 @@ def cleanup():
     """An ExitStack that unwinds when the test ends."""
     with ExitStack() as stack:
         yield stack
+
+
+@pytest.fixture
+def new_port(cleanup):
+    """Reserve a loopback Port. As a `cluster`, it is one that is down."""
+    return lambda: cleanup.enter_context(closing(Port()))
 
 
 @pytest.fixture

@@ -63,7 +63,7 @@ Test(config, gives_the_defaults) {
 
 Test(config, fills_every_option) {
     const struct config *config =
-        load("[stream s]\nfrom = a, b,\nto = c\ndead_letter = d\ndropped_to = e\ngroup = g\n"
+        load("[stream s]\nfrom = a,\n  b,\nto = c\ndead_letter = d\ndropped_to = e\ngroup = g\n"
              "start = 2024-05-01 12:30+02:00\nthreads = 3\nguarantee = exactly_once\n"
              "commit_interval = 2s\nfreshness = 5s\njoin = t on x\ndrop_if = t.y\n"
              "kafka.client.rack = own\n" TABLE
@@ -221,6 +221,8 @@ Test(config, names_the_place_and_the_cause_of_a_mistake) {
         {STREAM "dorp_if = a", "f:8: dorp_if: ", "did you mean drop_if?"},
         {STREAM "key = a\nkey = b", "f:9: key: ", "line 8"},
         {STREAM "keep_if = a\nkeep_if = a >\n  (", "f:9: keep_if: ", ""},
+        {STREAM "keep_if = \"a > 0\"", "f:8: keep_if: ", "without the quotes"},
+        {STREAM "group = a\n  threads 2", "f:9: ", "expected NAME = VALUE"},
         {STREAM "threads = 0", "f:8: threads: ", "1 to 64"},
         {STREAM "guarantee = exactly-once", "f:8: guarantee: ", "did you mean exactly_once?"},
         {STREAM "start = 1714559400", "f:8: start: ", "milliseconds"},
