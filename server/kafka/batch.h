@@ -16,6 +16,10 @@ size_t batch_size(const struct batch *batch);
 /* The record lasts until the batch is emptied, and has no headers yet. */
 void batch_record(const struct batch *batch, size_t index, struct record *record);
 
+/* Has the processor fetch the records that come a little after this one, and gives the key of one
+ * of them, or null near the end. */
+struct slice batch_look_ahead(const struct batch *batch, size_t index);
+
 /* Adds the headers, which last until the next such call. */
 bool batch_add_headers(struct batch *batch, size_t index, struct record *record,
                        struct error *error);

@@ -67,6 +67,13 @@ const struct manifest *view_manifest(const struct view *view) {
     return &view->manifest;
 }
 
+void view_expect(const struct view *view, struct slice key) {
+    struct stored_key room;
+    if (view->filtered && key.size <= PLAIN_KEY_MAX)
+        __builtin_prefetch((const void *)filter_word(
+            &view->generation->filter, stored_key_hash(stored_key_make(&room, SPACE_ROWS, key))));
+}
+
 bool view_get(struct view *view, struct slice key, struct row *row, struct error *error) {
     *row = (struct row){.kind = ROW_ABSENT};
     struct stored_key room;

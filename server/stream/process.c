@@ -174,6 +174,10 @@ static enum step handle_all(struct worker *worker, struct pending *pending, stru
         const struct record *record = &message.record;
         const char *last_topic = record->topic;
         message.index = pending->done;
+        /* Most streams join on the key. For the others this hint is only wasted. */
+        struct slice coming_key = batch_look_ahead(message.batch, message.index);
+        if (worker->stream->table_count > 0)
+            view_expect(worker->views[0], coming_key);
         batch_record(message.batch, message.index, &message.record);
         if (!message.claim || record->topic != last_topic ||
             record->partition != message.claim->next.partition)

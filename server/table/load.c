@@ -10,7 +10,9 @@
 
 enum { FETCH_WAIT_MS = 10, PROGRESS_LOG_MS = 2000 };
 
-/* Reading and writing take about as long as each other, so each is half of the estimate. */
+/* Of the time that a load takes; the rest is for writing. */
+#define READING_SHARE 0.65
+
 struct load {
     struct writer *writer;
     int64_t size;
@@ -27,8 +29,8 @@ static void report(struct load *load, const char *stage, int64_t lag, double don
     table->load_size = load->size;
     table->load_lag = lag;
     snprintf(table->progress, sizeof table->progress,
-             "%s, %" PRId64 " of %" PRId64 " offsets read, %.0f%% done, about %.0f s left", stage,
-             load->size - lag, load->size, 100 * done, seconds_left);
+             "%s, %" PRId64 " of %" PRId64 " offsets read, about %.0f s left", stage,
+             load->size - lag, load->size, seconds_left);
     if (now_ms >= load->log_due_ms) {
         log_info(table->subject, "%s", table->progress);
         load->log_due_ms = now_ms + MAX(PROGRESS_LOG_MS, (now_ms - load->began_ms) / 5);
@@ -56,7 +58,7 @@ static bool read_to_the_ends(struct load *load, struct builder *builder, struct 
             break;
         if (moved)
             report(load, "reading its topic", lag,
-                   0.5 * (double)(load->size - lag) / (double)load->size);
+                   READING_SHARE * (double)(load->size - lag) / (double)load->size);
     }
     topic_facts_clear(&target);
     return going;
@@ -65,7 +67,8 @@ static bool read_to_the_ends(struct load *load, struct builder *builder, struct 
 static bool report_writing(void *context, int64_t bytes_written, struct error *error) {
     struct load *load = context;
     report(load, "writing its file", 0,
-           0.5 + 0.5 * (double)bytes_written / (double)load->bytes_to_write);
+           READING_SHARE +
+               (1 - READING_SHARE) * (double)bytes_written / (double)load->bytes_to_write);
     return writer_may_go_on(load->writer, error);
 }
 
