@@ -23,14 +23,19 @@ struct consumer {
     rd_kafka_resp_err_t last_commit;
 };
 
+/* librdkafka takes only a list as the answer to a grant, and only null as that to a revocation. */
+static void decline(struct consumer *consumer) {
+    if (consumer->rebalance == REBALANCE_GRANTED)
+        consumer_read(consumer, NULL, 0, &(struct error){0});
+    else
+        consumer_give_up(consumer, &(struct error){0});
+}
+
 /* Only notes the event, so that the caller can finish its work outside librdkafka's call. */
 static void on_rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
                          rd_kafka_topic_partition_list_t *partitions, void *opaque) {
     struct consumer *consumer = opaque;
-    if (consumer->leaving) {
-        rd_kafka_assign(handle, NULL);
-        return;
-    }
+
     if (event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
         rd_kafka_topic_partition_list_destroy(consumer->granted);
         consumer->granted = rd_kafka_topic_partition_list_copy(partitions);
@@ -40,7 +45,10 @@ static void on_rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
         consumer->rebalance = rd_kafka_assignment_lost(handle) ? REBALANCE_LOST : REBALANCE_REVOKED;
     }
     consumer->rebalancing = true;
-    rd_kafka_queue_yield(consumer->fetcher.queue);
+    if (consumer->leaving)
+        decline(consumer);
+    else
+        rd_kafka_queue_yield(consumer->fetcher.queue);
 }
 
 static void add_callbacks(rd_kafka_conf_t *configuration) {
@@ -72,7 +80,7 @@ void consumer_close(struct consumer *consumer) {
     if (!consumer)
         return;
     if (consumer->rebalancing)
-        rd_kafka_assign(consumer->client.handle, NULL);
+        decline(consumer);
     rd_kafka_topic_partition_list_destroy(consumer->granted);
     rd_kafka_queue_destroy(consumer->fetcher.queue);
     client_close(&consumer->client);
@@ -108,9 +116,9 @@ static bool is_member(rd_kafka_t *handle) {
 void consumer_leave(struct consumer *consumer) {
     rd_kafka_t *handle = consumer->client.handle;
     consumer->leaving = true;
-    rd_kafka_unsubscribe(handle);
     if (consumer->rebalancing)
-        consumer_give_up(consumer, &(struct error){0});
+        decline(consumer);
+    rd_kafka_unsubscribe(handle);
     int64_t deadline_ms = clock_steady_ms() + KAFKA_REQUEST_MS;
     while (is_member(handle) && clock_steady_ms() < deadline_ms) {
         rd_kafka_message_t *message = rd_kafka_consumer_poll(handle, 1);

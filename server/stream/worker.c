@@ -116,7 +116,14 @@ static bool follow_orders(struct worker *worker, enum ending *ending, struct err
     *ending = stream->topics_edition != worker->topics_edition ? ENDING_TOPICS_GONE
               : stream->stopping || stream->standing_down      ? ENDING_ORDERLY
                                                                : ENDING_NONE;
+    /* One who leaves while joining stays on the group's list, and would have a seek refused. */
+    bool too_soon = stream->standing_down && !stream->stopping && !worker->has_partitions &&
+                    !consumer_trouble(worker->consumer);
     monitor_leave(&stream->monitor);
+    if (too_soon) {
+        *ending = ENDING_NONE;
+        return true;
+    }
 
     worker_drop_backlog(worker);
     if (*ending != ENDING_TOPICS_GONE && !worker_commit(worker, error))
