@@ -86,6 +86,11 @@ static void limit_memory(struct connections *shared) {
     }
 }
 
+/* A timer, unlike event_active, lets the other clients go first. */
+static void ask_for_turn(struct connection *connection) {
+    evtimer_add(connection->next_turn, &(struct timeval){0});
+}
+
 static size_t deferred_size(const struct deferred *deferred) {
     return sizeof *deferred + deferred->request.capacity;
 }
@@ -96,7 +101,7 @@ static void deliver(struct deferred *deferred) {
     connection->deferred_count--;
     connection->deferred_bytes -= deferred_size(deferred);
     buffer_append_slice(&connection->output.buffer, buffer_slice(&deferred->reply));
-    event_active(connection->writable, EV_WRITE, 0);
+    ask_for_turn(connection);
     count_memory(connection);
     limit_memory(connection->shared);
 }
@@ -184,15 +189,16 @@ static void watch(struct event *event, bool wanted) {
         event_del(event);
 }
 
-/* False if nothing is left to wait for. A connection that is behind gets its next turn by being
- * writable, which lets the others go first. */
+/* False if nothing is left to wait for. */
 static bool await_next_turn(struct connection *connection) {
     bool can_serve = !is_full(connection);
     bool to_read = can_serve && !connection->behind && !connection->input_ended;
-    bool to_write = pending(&connection->output).size || (can_serve && connection->behind);
+    bool to_write = pending(&connection->output).size > 0;
     watch(connection->readable, to_read);
     watch(connection->writable, to_write);
-    return to_read || to_write || connection->deferred_count;
+    if (can_serve && connection->behind)
+        ask_for_turn(connection);
+    return to_read || to_write || connection->behind || connection->deferred_count;
 }
 
 static void take_turn(int fd, short what, void *context) {
@@ -223,6 +229,7 @@ struct connection *connection_open(struct connections *shared, int fd) {
     connection->readable = event_new(shared->base, fd, EV_READ | EV_PERSIST, take_turn, connection);
     connection->writable =
         event_new(shared->base, fd, EV_WRITE | EV_PERSIST, take_turn, connection);
+    connection->next_turn = evtimer_new(shared->base, take_turn, connection);
     event_add(connection->readable, NULL);
     LIST_INSERT_HEAD(&shared->all, connection, in_all);
     shared->service->socket.connections++;
@@ -240,6 +247,7 @@ void connection_close(struct connection *connection) {
     connection->shared->service->socket.connections--;
     event_free(connection->readable);
     event_free(connection->writable);
+    event_free(connection->next_turn);
     close(connection->fd);
     buffer_free(&connection->input.buffer);
     buffer_free(&connection->output.buffer);

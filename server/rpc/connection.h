@@ -28,7 +28,7 @@ struct connection {
     int fd;
     struct ucred peer;
     bool trusted;
-    struct event *readable, *writable;
+    struct event *readable, *writable, *next_turn;
 
     struct backlog input, output;
     struct wire_framer framer;

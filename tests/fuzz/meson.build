@@ -4,14 +4,15 @@ foreach name : [
   'config',
   'expression',
   'json',
+  'wire',
 ]
   corpus = meson.current_source_dir() / 'corpus' / name
   if get_option('fuzz')
-    executable(name + '_fuzz', name + '_fuzz.c', dependencies: server,
+    executable(name + '_fuzz', name + '_fuzz.c', dependencies: [server, client],
                link_args: '-fsanitize=fuzzer')
   else
     test(name + '_seeds',
-         executable(name + '_replay', name + '_fuzz.c', 'replay.c', dependencies: server),
+         executable(name + '_replay', name + '_fuzz.c', 'replay.c', dependencies: [server, client]),
          args: corpus)
   endif
 endforeach

@@ -91,6 +91,24 @@ def new_listing(kafka, new_server, tmp_path):
     return make
 
 
+@pytest.fixture
+def serve_rows(kafka, new_server):
+    """Start a server whose ready table `t` has these records; its topic is `server.topic`.
+
+    Takes the keywords of new_server, and further `settings` of the table.
+    """
+
+    def serve(records, cluster=None, settings="", **options):
+        broker = cluster or kafka
+        topic = broker.topic("rows", compact=True)
+        broker.produce(topic, records)
+        server = new_server(f"[table t]\ntopic = {topic}\n{settings}", cluster, **options)
+        server.topic = topic
+        return server.start().wait_ready()
+
+    return serve
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """Show the end of each log beside a failure."""

@@ -10,6 +10,7 @@ foreach name : [
   'format',
   'pipeline',
   'suggest',
+  'wire',
   'config',
   'log',
 ]
