@@ -178,7 +178,8 @@ static rd_kafka_resp_err_t enqueue(struct producer *producer, rd_kafka_topic_t *
         {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
         {RD_KAFKA_VTYPE_KEY, {.mem = {(void *)record->key.data, record->key.size}}},
         {RD_KAFKA_VTYPE_VALUE, {.mem = {(void *)record->value.data, record->value.size}}},
-        {RD_KAFKA_VTYPE_TIMESTAMP, {.i64 = record->timestamp}},
+        /* librdkafka would write 0 as the present. The nearest that it can write is 1. */
+        {RD_KAFKA_VTYPE_TIMESTAMP, {.i64 = record->timestamp ? record->timestamp : 1}},
         {RD_KAFKA_VTYPE_OPAQUE, {.ptr = (void *)weight}}, /* NOLINT(performance-no-int-to-ptr) */
         {RD_KAFKA_VTYPE_HEADERS, {.headers = headers}},
     };

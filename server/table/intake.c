@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-enum { DECODE_RETRY_MS = 200, WAIT_SLICE_MS = 1000 };
+enum { DECODE_RETRY_MS = 200, WAIT_SLICE_MS = 1000, READER_PATIENCE_MS = 30000 };
 
 static bool wanted(const struct writer *writer, struct error *error) {
     struct table *table = writer->table;
@@ -71,7 +71,12 @@ bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct err
         reader_progress(writer->reader, partition, &bookmark->offset, &bookmark->leader_epoch);
         *moved |= bookmark->offset != before;
     }
-    return true;
+    /* librdkafka can be left waiting for a leader that is gone, and never say so. */
+    bool starved = !*moved && rules_lag(&writer->manifest, &writer->round.facts) > 0;
+    writer->starved_ms = starved ? writer->starved_ms + timeout_ms : 0;
+    return writer->starved_ms < READER_PATIENCE_MS ||
+           fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
+                writer->manifest.topic);
 }
 
 static bool decode_patiently(struct writer *writer, const struct record *record,

@@ -85,6 +85,7 @@ static void set_reader(struct writer *writer, struct reader *reader) {
     batch_empty(writer->batch);
     reader_close(writer->reader);
     writer->reader = reader;
+    writer->starved_ms = 0;
 }
 
 static bool read_every_partition(struct writer *writer, struct error *error) {
