@@ -1,4 +1,4 @@
-"""ktabled against the same job in Kafka Streams; docs/from-kafka-streams.md lists the differences."""
+"""ktabled against the same job in Kafka Streams, as docs/from-kafka-streams.md describes."""
 
 import json
 import random
@@ -116,6 +116,7 @@ def test_both_give_the_same_output(both):
 
 
 DEAD, NOTHING = "dead letter", "nothing"
+HEADERS = [("trace", b"t")]
 
 
 def output(hash_='"h"', total="1"):
@@ -141,9 +142,13 @@ DIFFERENCES = [
 def test_the_documented_differences_are_real(both):
     rows = [Record(key, row) for key, row, *_ in DIFFERENCES if row]
     rows.append(Record("\ufffd", '{"hashes":"h"}'))  # what Java makes of the key that is not UTF-8
-    messages = [Record(key, value, timestamp=1) for key, _, value, *_ in DIFFERENCES]
+    messages = [
+        Record(key, value, timestamp=1, headers=HEADERS) for key, _, value, *_ in DIFFERENCES
+    ]
+    ours, theirs = both(rows, messages)
 
-    for column, (outputs, letters) in enumerate(both(rows, messages), 3):
+    assert (ours[0][0].headers, theirs[0][0].headers) == ([], HEADERS)
+    for column, (outputs, letters) in enumerate([ours, theirs], 3):
         fates = [(case[0], case[column]) for case in DIFFERENCES]
         assert sorted(r.key.decode() for r in letters) == sorted(k for k, f in fates if f == DEAD)
         assert sorted(r.value.decode() for r in outputs) == sorted(
