@@ -155,7 +155,7 @@ def test_the_json_schema_example(kafka, new_server, registry, client):
         (framed("string", "db"), framed("object", {"level": 2})),
         ("db", {"level": 1}),
         ("db", framed("object", {"level": 3})),
-        ("db", avro(client, "int", 25)),
+        ("db", avro(client, {"type": "int"}, 25)),
     ]
     kafka.produce(example.topics["alerts"], alerts)
     new_server(example.config).start().wait_stream("alerts", out=1, dropped=2, dead_lettered=1)

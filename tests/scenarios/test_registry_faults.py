@@ -11,7 +11,6 @@ from harness import run, wait_until
 from harness.certificates import make_certificate
 from harness.registry import StandInRegistry, avro_record, frame
 
-
 ROW, MESSAGE = avro_record("Row", blocked="boolean"), avro_record("Message", id="long")
 
 

@@ -1,6 +1,5 @@
 """TLS, SASL and ACLs against a real broker, for `run` and for `check --connect`."""
 
-import shutil
 import time
 from contextlib import closing
 
@@ -16,7 +15,8 @@ from confluent_kafka.admin import (
     UserScramCredentialUpsertion,
 )
 
-from harness import Cluster, run, wait_until
+from harness import Cluster, wait_until
+from harness.certificates import make_certificate
 from harness.gate import Gate
 from harness.kafka import unique
 from harness.relay import Relay
@@ -26,18 +26,6 @@ pytestmark = [pytest.mark.rdkafka, pytest.mark.xdist_group("security")]
 PASSWORD = "correct-horse"
 USERS = [f"user{number}" for number in range(30)]
 LOGIN = "org.apache.kafka.common.security"
-
-
-def make_certificate(folder, name):
-    key, certificate = folder / f"{name}.key", folder / f"{name}.crt"
-    run(
-        shutil.which("openssl"),
-        *("req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"),
-        *("-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"),
-        *("-keyout", key, "-out", certificate),
-    )
-    (folder / f"{name}.pem").write_text(key.read_text() + certificate.read_text())
-    return certificate
 
 
 class SecureCluster(Cluster):
@@ -115,7 +103,9 @@ def least_grants(relay):
 def wait_for_reason(server, *words):
     def reasons():
         status = server.call("status")
-        return " | ".join(part["reason"] for kind in ["tables", "streams"] for part in status[kind].values())
+        return " | ".join(
+            part["reason"] for kind in ["tables", "streams"] for part in status[kind].values()
+        )
 
     wait_until(lambda: all(word in reasons() for word in words), lambda: f"{words} in {reasons()}")
     wait_until(lambda: all(word in server.log for word in words), f"{words} in the log")
@@ -123,7 +113,9 @@ def wait_for_reason(server, *words):
 
 def check_fails_with(server, *words):
     report = server.ktabled("check", "--connect", status=1).stdout
-    assert any(all(word in line for word in ["FAILED", *words]) for line in report.splitlines()), report
+    assert any(all(word in line for word in ["FAILED", *words]) for line in report.splitlines()), (
+        report
+    )
 
 
 @pytest.mark.parametrize("mechanism", ["TLS alone", "PLAIN", "SCRAM-SHA-512"])
@@ -195,7 +187,9 @@ def test_tombstone_retention_stands_in_for_settings_that_may_not_be_read(secure,
 
 def test_check_connect_names_missing_and_uncompacted_topics(kafka, new_server):
     gate = Gate(kafka, new_server, topic={})
-    assert f"topic {gate.topic} is not compacted" in gate.server.ktabled("check", "--connect").stdout
+    assert (
+        f"topic {gate.topic} is not compacted" in gate.server.ktabled("check", "--connect").stdout
+    )
     kafka.delete_topic(gate.sink)
     check_fails_with(gate.server, f"topic {gate.sink} does not exist")
     assert not gate.server.state_dir.exists()

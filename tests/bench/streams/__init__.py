@@ -1,6 +1,7 @@
 """Stream jobs, beside their Kafka Streams twins. To add a workload, add a line."""
 
 from bench.data import Shape
+from bench.streams.avro import Avro, AvroWorkload
 from bench.streams.jobs import SelectStar, TwoJoins
 from bench.streams.workload import StreamWorkload as Stream
 
@@ -28,4 +29,5 @@ WORKLOADS = [
     Stream("distro-librdkafka", "the distribution's librdkafka", distro_rdkafka=True),
     Stream("select-star", "every input field in the output", job=SelectStar()),
     Stream("two-joins", "a second table, joined on a field of the first", job=TwoJoins()),
+    AvroWorkload("avro", "rows and messages in Avro", job=Avro()),
 ]

@@ -1,6 +1,7 @@
 """Each job: the settings for ktabled, the name of its twin, and the output that is due."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 
 from bench.data import Message, Shape, blacklist_rows
 
@@ -16,6 +17,14 @@ drop_if = hash in split(blacklist.hashes, ',')
 key     = sha1(kafka.key)
 """
     shaping = "select = id, hash, amount as total, kafka.timestamp as seen_at"
+    formats = ""  # for the stream and each table
+
+    def start_services(self, cleanup: ExitStack) -> str:
+        """Start what ktabled needs beside Kafka, and give the sections that name it."""
+        return ""
+
+    def twin_properties(self) -> dict[str, str]:
+        return {}
 
     def tables(self, shape: Shape) -> dict[str, Rows]:
         return {"blacklist": blacklist_rows(shape.rows, shape.list_length)}

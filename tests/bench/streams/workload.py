@@ -88,6 +88,7 @@ class StreamWorkload:
             job=self.job.twin,
             setup=setup,
             properties={
+                **self.job.twin_properties(),
                 "num.stream.threads": self.threads,
                 "processing.guarantee": "exactly_once_v2" if self.exactly_once else "at_least_once",
             },
@@ -101,8 +102,13 @@ class StreamWorkload:
             build = ROOT / "build-distro"
         sink = bench.kafka.topic("ktabled-output", self.shape.partitions)
         config = [
-            *(f"[table {name}]\ntopic = {topic}" for name, topic in dataset.tables.items()),
+            self.job.start_services(bench.cleanup),
+            *(
+                f"[table {name}]\ntopic = {topic}\n{self.job.formats}"
+                for name, topic in dataset.tables.items()
+            ),
             "[stream messages]",
+            self.job.formats,
             f"from = {dataset.source}",
             f"to = {sink}",
             f"threads = {self.threads}",

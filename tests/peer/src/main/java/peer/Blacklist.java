@@ -5,6 +5,7 @@ import static org.apache.commons.codec.digest.DigestUtils.sha1Hex;
 import java.util.Arrays;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
@@ -28,8 +29,13 @@ final class Blacklist {
     /** Leaves out each message whose hash is in its key's list. */
     static <M> KStream<String, Joined<M>> screen(
             Wiring wiring, KStream<String, M> messages, Function<M, String> hash) {
+        return screen(wiring, messages, hash, Json.serde(Row.class));
+    }
+
+    static <M> KStream<String, Joined<M>> screen(
+            Wiring wiring, KStream<String, M> messages, Function<M, String> hash, Serde<Row> rows) {
         return messages
-                .leftJoin(wiring.table("blacklist", Json.serde(Row.class)), (key, message) -> key, Joined<M>::new)
+                .leftJoin(wiring.table("blacklist", rows), (key, message) -> key, Joined<M>::new)
                 .filterNot((key, joined) -> joined.row != null && joined.row.lists(hash.apply(joined.message)));
     }
 

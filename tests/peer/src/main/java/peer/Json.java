@@ -24,11 +24,11 @@ final class Json {
                 (topic, bytes) -> bytes == null ? null : unchecked(() -> reader.<T>readValue(bytes)));
     }
 
-    private interface Conversion<R> {
+    interface Conversion<R> {
         R run() throws IOException;
     }
 
-    private static <R> R unchecked(Conversion<R> conversion) {
+    static <R> R unchecked(Conversion<R> conversion) {
         try {
             return conversion.run();
         } catch (IOException cause) {

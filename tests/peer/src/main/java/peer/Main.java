@@ -14,6 +14,7 @@ import org.apache.kafka.streams.KafkaStreams;
 /** Runs one job until SIGTERM. The only argument is a properties file; see {@link Wiring}. */
 public final class Main {
     private static final Map<String, Consumer<Wiring>> JOBS = Map.of(
+            "avro", AvroJob::define,
             "blacklist", BlacklistJob::define,
             "select-star", SelectStarJob::define,
             "two-joins", TwoJoinsJob::define);

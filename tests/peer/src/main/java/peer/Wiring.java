@@ -24,6 +24,10 @@ final class Wiring {
         this.properties = properties;
     }
 
+    String property(String name) {
+        return properties.getProperty("peer." + name);
+    }
+
     <V> GlobalKTable<String, V> table(String name, Serde<V> rows) {
         String topic = properties.getProperty("peer.table." + name);
         Consumed<String, V> consumed = Consumed.with(Serdes.String(), rows);
