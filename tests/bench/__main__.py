@@ -16,14 +16,14 @@ from contextlib import ExitStack
 from fnmatch import fnmatch
 from pathlib import Path
 
-from bench import snapshots, streams
+from bench import lookups, snapshots, streams
 from bench.publish import publish
 from bench.results import Result, markdown, write_json
 from bench.suite import Bench, Workload, say
 from harness import run
 from harness.peer import JAVA
 
-SUITES = [streams, snapshots]
+SUITES = [streams, lookups, snapshots]
 WORKLOADS: dict[str, Workload] = {w.name: w for suite in SUITES for w in suite.WORKLOADS}
 
 

@@ -196,7 +196,17 @@ def test_a_mistake_is_named(tmp_path, arguments, cause):
 
 
 def test_the_library_installs_and_the_example_builds_on_it(server, tmp_path):
-    run("/usr/bin/env", "meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path)
+    run(
+        "/usr/bin/env",
+        "meson",
+        "install",
+        "-C",
+        BUILD,
+        "--no-rebuild",
+        "--destdir",
+        tmp_path,
+        "--tags=runtime,devel",
+    )
     (description,) = tmp_path.rglob("ktable.pc")
     library = description.parents[1] / "libktable.so"
     env = {
