@@ -8,7 +8,7 @@ install_data('systemd/tmpfiles.conf', rename: 'ktabled.conf', install_dir: 'lib/
 install_data('systemd/ktabled.ini', 'monitoring/alerts.yml', 'monitoring/dashboard.json',
              install_dir: datadir / 'ktabled')
 foreach program : ['ktable', 'ktabled']
-  install_data('completion.bash', rename: program,
+  install_data('completion.sh', rename: program,
                install_dir: datadir / 'bash-completion/completions')
 endforeach
 install_subdir('../docs', strip_directory: true, install_dir: datadir / 'doc/ktabled')

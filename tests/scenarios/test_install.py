@@ -35,7 +35,7 @@ def sh(*words, **how):
 def test_systemd_accepts_the_units_and_rates_the_sandbox(tmp_path):
     """The units name their programs without a path; these copies point at the build's."""
     for unit in [*UNITS.glob("*.service"), *UNITS.glob("*.timer")]:
-        text = unit.read_text().replace("ExecStart=", f"ExecStart={BUILD}/")
+        text = re.sub(r"^Exec\w+=", rf"\g<0>{BUILD}/", unit.read_text(), flags=re.M)
         (tmp_path / unit.name).write_text(text)
     names = ["ktabled.service", "ktabled-snapshot@t.service", "ktabled-snapshot@t.timer"]
     done = sh("systemd-analyze", "verify", "--man=no", *(tmp_path / name for name in names))
@@ -72,11 +72,12 @@ def check_installation(prefix, kafka, new_server, tmp_path):
     assert job.passed(1) == [2]
 
     unit = (prefix / "lib/systemd/system/ktabled-snapshot@.service").read_text()
-    unit = unit.replace("/var/backups", str(tmp_path)).replace("%i", "blacklist")
-    env = {"KTABLE_SOCKET": str(server.socket), "PATH": f"{prefix}/bin:/usr/bin:/bin"}
-    for command in re.findall(r"^ExecStart\w*=(.*)", unit, re.M):
-        run("/usr/bin/env", *shlex.split(command), env=env)
-    [snapshot] = (tmp_path / "ktabled/blacklist").iterdir()
+    backups = tmp_path / "backups"
+    backups.mkdir()
+    unit = unit.replace("/var/backups/ktabled", str(backups)).replace("%i", "blacklist")
+    for arguments in re.findall(r"^Exec\w+=ktable (.*)", unit, re.M):
+        server.ktable(*shlex.split(arguments))
+    [snapshot] = backups.iterdir()
     server.stop()
     shutil.rmtree(server.state_dir)
     server.ktabled("restore", "blacklist", snapshot)
@@ -86,6 +87,7 @@ def check_installation(prefix, kafka, new_server, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
 def test_a_build_from_a_git_url_runs_without_its_checkout(kafka, new_server, tmp_path):
     checkout, prefix = tmp_path / "checkout", tmp_path / "prefix"
     sh("git", "clone", "--quiet", f"file://{ROOT}", checkout)

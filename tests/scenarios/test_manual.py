@@ -96,7 +96,7 @@ def completions(*words):
         _ktabled "$1" "${@: -1}"; echo "${COMPREPLY[*]}"
     """
     line = [BUILD / words[0], *words[1:]]
-    return run("/bin/bash", "-c", script, ROOT / "ops/completion.bash", *line).stdout.split()
+    return run("/bin/bash", "-c", script, ROOT / "ops/completion.sh", *line).stdout.split()
 
 
 def test_the_shell_completes_commands_options_and_names(new_server, new_port):
