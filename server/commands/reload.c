@@ -122,6 +122,7 @@ const struct command command_sync = {
             CAUTION_OPTIONS,
             {0},
         },
+    .scope = CONFIG_BESIDE,
     .run = run_sync,
 };
 
@@ -170,5 +171,6 @@ const struct command command_prune = {
             CAUTION_OPTIONS,
             {0},
         },
+    .scope = CONFIG_BESIDE,
     .run = run_prune,
 };

@@ -177,5 +177,6 @@ const struct command command_verify = {
             {0},
         },
     .config_optional = true,
+    .scope = CONFIG_BESIDE,
     .run = verify,
 };

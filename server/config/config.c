@@ -202,7 +202,7 @@ static bool finish(struct loader *loader, struct error *error) {
     if (loader->registry_options.url) {
         loader->registry =
             registry_new(&loader->registry_options,
-                         loader->scope == CONFIG_JOBS ? NULL : config->server.state_dir);
+                         loader->scope == CONFIG_WHOLE ? config->server.state_dir : NULL);
         loader->names.schemas = registry_source(loader->registry);
     }
 

@@ -27,6 +27,9 @@ struct config {
 
 enum config_scope {
     CONFIG_WHOLE,
+    /* For work beside a server, perhaps as another user: no schemas are kept in the state folder.
+     */
+    CONFIG_BESIDE,
     /* For work without a broker or state: [server], [kafka] and kafka.* settings may be absent, and
      * only their names are looked at, so the variables and files that they refer to need not exist.
      */

@@ -94,6 +94,19 @@ bool stored_row_to_json(struct slice row, struct buffer *json) {
     return false;
 }
 
+static bool has_digit_at(struct slice text, size_t at) {
+    return at < text.size && text.data[at] >= '0' && text.data[at] <= '9';
+}
+
+/* Digits reach the output as they are, and JSON has no +1, 01, .5 or 5. */
+static bool is_json_number(struct slice text) {
+    size_t first = slice_starts_with(text, SLICE("-"));
+    const char *point = memchr(text.data, '.', text.size);
+    return number_is_valid(text) && has_digit_at(text, first) &&
+           !(text.data[first] == '0' && has_digit_at(text, first + 1)) &&
+           (!point || has_digit_at(text, (size_t)(point - text.data) + 1));
+}
+
 static bool take_well_formed(struct slice *rest, int depth, bool is_name, bool *has_digits) {
     struct value value;
     size_t children = 0;
@@ -101,7 +114,7 @@ static bool take_well_formed(struct slice *rest, int depth, bool is_name, bool *
         return false;
     if (value.kind == VALUE_TEXT)
         return utf8_is_valid(value.bytes);
-    if (is_name || (value.kind == VALUE_DIGITS && !number_is_valid(value.bytes)) ||
+    if (is_name || (value.kind == VALUE_DIGITS && !is_json_number(value.bytes)) ||
         (value_is_container(&value) && depth == LIMIT_NESTING))
         return false;
     *has_digits |= value.kind == VALUE_DIGITS;

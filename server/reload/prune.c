@@ -1,13 +1,15 @@
 #include "reload/prune.h"
 
 #include "reload/doomed.h"
+#include "reload/interrupt.h"
 #include "reload/tail.h"
 #include "store/numbers.h"
 #include "store/sorter.h"
 
 #include <sys/param.h>
+#include <unistd.h>
 
-enum { MOST_TOMBSTONES = 50000, MOST_TOMBSTONE_BYTES = 16 * MIB };
+enum { MOST_TOMBSTONES = 50000, MOST_TOMBSTONE_BYTES = 16 * MIB, SCHEMA_RETRY_MS = 10 };
 
 struct prune {
     const struct prune_options *options;
@@ -85,13 +87,26 @@ static void spare(struct prune *prune, size_t number) {
     *fate = FATE_SPARED;
 }
 
+/* A key's schema may have to come from the registry first. */
+static bool read_key(struct prune *prune, struct slice key, struct row_change *change,
+                     struct error *error) {
+    for (int waited_ms = 0;
+         !row_decode(prune->decoder, &(struct record){.key = key}, change, error);
+         waited_ms += SCHEMA_RETRY_MS) {
+        if (waited_ms >= LIMIT_STALL_MS || !uninterrupted(error))
+            return false;
+        usleep(SCHEMA_RETRY_MS * 1000);
+    }
+    return true;
+}
+
 static bool take_record(void *context, const struct record *record, struct error *error) {
     struct prune *prune = context;
     if (!record->key.data || !record->value.data)
         return true;
     struct row_change change;
     size_t number;
-    if (!row_decode(prune->decoder, &(struct record){.key = record->key}, &change, error))
+    if (!read_key(prune, record->key, &change, error))
         return false;
     if (change.unreadable_key || !doomed_find(&prune->doomed, change.key, &number))
         return true;

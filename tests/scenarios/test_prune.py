@@ -72,7 +72,9 @@ def test_a_row_in_a_load_that_has_not_committed_yet_is_spared(new_listing):
 
 
 @pytest.mark.rdkafka
-@pytest.mark.parametrize("stamps", ["CreateTime", "LogAppendTime"])
+@pytest.mark.parametrize(
+    "stamps", ["CreateTime", pytest.param("LogAppendTime", marks=pytest.mark.slow)]
+)
 def test_a_load_at_the_same_time_loses_no_row_even_for_a_moment(new_listing, stamps):
     listing = new_listing(config={"message.timestamp.type": stamps})
     keys = list(numbered_rows(60_000))

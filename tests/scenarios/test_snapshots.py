@@ -3,6 +3,7 @@
 import hashlib
 import random
 import re
+import shlex
 import signal
 import subprocess
 from contextlib import suppress
@@ -12,7 +13,7 @@ import msgpack
 import pytest
 
 from harness import BUILD, ROOT, Record, RpcError, run, wait_until
-from harness.listing import numbered_rows
+from harness.listing import hours_ago, numbered_rows
 
 ROWS = numbered_rows(50)
 
@@ -52,7 +53,11 @@ def test_a_new_machine_is_seeded_and_reads_only_what_came_since(serving, new_lis
     rows = bulky_rows(1000)
     source = serving(rows)
     source.produce(
-        [Record("split", 1, 0, 1000), Record("split", None, 1, 2000), Record("bad", "{")]
+        [
+            Record("split", 1, 0, hours_ago(2)),
+            Record("split", None, 1, hours_ago(1)),
+            Record("bad", "{"),
+        ]
     )
     snapshot = source.server.folder / "backup"
     run(ROOT / "ops/snapshot", "-s", source.server.socket, "list", snapshot)
@@ -84,6 +89,24 @@ def test_a_pipe_will_do_at_either_end(serving, new_listing):
     ends = enumerate(source.kafka.end_offsets(source.topic))
     assert manifest["offsets"] == " ".join(f"{partition}:{end}" for partition, end in ends)
     assert (manifest["topic"], manifest["rows"]) == (source.topic, "50")
+
+
+def test_a_terminal_shows_progress_and_never_the_snapshot(serving):
+    server = serving(bulky_rows(3000)).server
+    path = server.folder / "backup"
+
+    def on_terminal(*command):
+        done = run(
+            "/usr/bin/script", "-qec", shlex.join(map(str, command)), "/dev/null", status=None
+        )
+        return done.stdout
+
+    snapshot = (ROOT / "ops/snapshot", "-s", server.socket, "list")
+    assert re.search(r"snapshot: [1-9]\d?%.*list: 3000 rows", on_terminal(*snapshot, path))
+    assert "not for a terminal" in on_terminal(*snapshot, "-")
+    server.stop()
+    shown = on_terminal(ROOT / "ops/restore", "-c", server.config_file, "list", path)
+    assert re.search(r"restoring list: [1-9]\d?%.*restored 3000 rows", shown)
 
 
 def test_a_refused_restore_leaves_what_was_there(serving, tmp_path):

@@ -2,7 +2,7 @@
 
 import json
 import signal
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from confluent_kafka import TopicPartition
@@ -17,6 +17,8 @@ to = out
 join = list on kafka.key
 drop_if = hash in split(list.hashes, ',')
 """
+# One record a request, so that a transaction is open for long enough to be caught.
+SLOWLY = "kafka.batch.num.messages = 1"
 
 
 def csv(rows, header="key,hashes"):
@@ -27,6 +29,22 @@ def sync(listing, export, *options, status=0):
     """What it printed: the counts, or else the error."""
     done = listing.server.ktabled("sync", "list", "-", *options, stdin=export, status=status)
     return done.stderr if status else done.stdout
+
+
+@contextmanager
+def writing(listing):
+    """A sync of many rows to a topic with one partition, once it has sent the first."""
+    export = listing.server.folder / "export.jsonl"
+    rows = numbered_rows(100_000, night=1).items()
+    export.write_text("".join(json.dumps({"key": key, **row}) + "\n" for key, row in rows))
+    end = TopicPartition(listing.topic, 0, *listing.kafka.end_offsets(listing.topic))
+    with (
+        closing(listing.kafka.consumer({"isolation.level": "read_uncommitted"})) as watcher,
+        listing.spawn("sync", export) as process,
+    ):
+        watcher.assign([end])
+        wait_until(lambda: watcher.poll(0.01), "the first record")
+        yield process
 
 
 @pytest.mark.rdkafka
@@ -173,6 +191,15 @@ def test_syncing_to_a_snapshot_rolls_back_digit_for_digit(new_listing):
     assert "cut off" in sync(other, snapshot.read_bytes()[:-1], "--force", status=1)
 
 
+def test_a_newer_sync_ends_one_that_is_under_way(new_listing):
+    listing = new_listing(SLOWLY, partitions=1)
+    with writing(listing) as older:
+        sync(listing, csv(numbered_rows(3)))
+        assert older.wait() == 1
+        assert b"nothing was changed" in older.stderr.read()
+    assert listing.replay() == numbered_rows(3)
+
+
 def test_other_formats_and_missing_topics_are_refused_by_name(new_listing):
     assert "key_format = int32" in sync(new_listing("key_format = int32"), "key\n1\n", status=1)
     assert "value = after" in sync(new_listing("value = after"), "key\n1\n", status=1)
@@ -182,18 +209,9 @@ def test_other_formats_and_missing_topics_are_refused_by_name(new_listing):
 @pytest.mark.rdkafka
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_sync_that_is_ended_half_way_changes_nothing(new_listing, ending):
-    # One record a request, so that the transaction is open for long enough to be caught.
-    listing = new_listing("kafka.batch.num.messages = 1", partitions=1)
+    listing = new_listing(SLOWLY, partitions=1)
     listing.load(numbered_rows(5))
-    export = listing.server.folder / "export.jsonl"
-    rows = numbered_rows(100_000, night=1).items()
-    export.write_text("".join(json.dumps({"key": key, **row}) + "\n" for key, row in rows))
-    with (
-        closing(listing.kafka.consumer({"isolation.level": "read_uncommitted"})) as watcher,
-        listing.spawn("sync", export) as process,
-    ):
-        watcher.assign([TopicPartition(listing.topic, 0, 5)])
-        wait_until(lambda: watcher.poll(0.01), "the first record")
+    with writing(listing) as process:
         process.send_signal(ending)
         assert process.wait() != 0
         if ending == signal.SIGTERM:

@@ -148,3 +148,22 @@ Test(export, lines_are_counted_across_reads) {
     }
     buffer_free(&text);
 }
+
+Test(export, any_jumble_gives_rows_or_names_a_line) {
+    static const char *const pieces[] = {"key", "hash",     ",",    ";",           "\t", "'",
+                                         " ",   "\n",       "\r",   "a",           "{",  "}",
+                                         ":",   "\xc2\xa0", "\xc2", "\xef\xbb\xbf"};
+    static const char *const starts[] = {"", "key,hash\n", "{'key':'a','hash':"};
+    unsigned seed = 1;
+    struct buffer text = {0};
+    for (size_t round = 0; round < 1500; round++) {
+        options = (struct export_options){NULL, &hash_as_hashes, round % 2};
+        text.size = 0;
+        buffer_printf(&text, "%s", starts[round % COUNT_OF(starts)]);
+        for (int count = rand_r(&seed) % 12; count > 0; count--)
+            buffer_printf(&text, "%s", pieces[(size_t)rand_r(&seed) % COUNT_OF(pieces)]);
+        const char *result = rows_of(text.data);
+        cr_assert(result == said.data || strncmp(result, "line ", 5) == 0, "%s", result);
+    }
+    buffer_free(&text);
+}

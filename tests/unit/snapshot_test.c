@@ -6,6 +6,7 @@
 #include "store/numbers.h"
 
 #include <stdio.h>
+#include <zstd.h>
 
 enum { MOST_ENTRIES = 30000, OFFSETS = 100 };
 
@@ -183,4 +184,41 @@ Test(snapshot, keys_must_rise_and_add_up_to_the_manifest) {
     assert_holds(read_back(encode()), "entry 2 is out of order");
     manifest.topic[0] = '\033';
     assert_holds(read_back(encode()), "its manifest makes no sense");
+}
+
+Test(snapshot, a_newer_format_is_refused_by_name) {
+    struct buffer body = {0};
+    manifest_encode(&manifest, &body);
+    body.data[CHECKSUM_SIZE] = STORE_FORMAT_VERSION + 1;
+    buffer_append_slice(&file, SLICE("ktabled snapshot"));
+    put_sized(&file, MANIFEST_KEY);
+    put_sized(&file, entry_seal(MANIFEST_KEY, &body).bytes);
+    buffer_free(&body);
+    char packed[1000];
+    size_t size = ZSTD_compress(packed, sizeof packed, file.data, file.size, 1);
+    assert_holds(read_back((struct slice){packed, size}), "this ktabled reads up to version");
+    cr_assert_eq(error.code, ERROR_UNSUPPORTED);
+}
+
+Test(snapshot, a_forged_row_that_is_accepted_can_be_written_as_json) {
+    static const char genuine[] = "\xc1\x82\xa1k\x93\1\xa2hi\xc0\xa1n\xc7\3\1"
+                                  "1.5";
+    unsigned seed = 1;
+    size_t accepted = 0;
+    for (int round = 0; round < 20000; round++) {
+        char forged[sizeof genuine - 1];
+        memcpy(forged, genuine, sizeof forged);
+        for (int changes = 1 + round % 3; changes > 0; changes--)
+            forged[(size_t)rand_r(&seed) % sizeof forged] = (char)rand_r(&seed);
+        struct slice row = {forged, sizeof forged};
+        if (!stored_row_is_well_formed(row))
+            continue;
+        accepted++;
+        file.size = 0;
+        cr_assert(stored_row_to_json(row, &file), "round %d", round);
+        table("");
+        decode(SLICE("key"), buffer_slice(&file));
+        cr_assert_eq(job.change.row.kind, ROW_PRESENT, "%.*s", (int)file.size, file.data);
+    }
+    cr_assert(accepted > 100);
 }
