@@ -11,13 +11,22 @@ bool stream_reads(const struct stream_options *stream, const char *topic) {
     return false;
 }
 
+static bool stream_joins(const struct stream_options *stream, const char *table) {
+    for (size_t i = 0; i < pipeline_table_count(stream->pipeline); i++)
+        if (strcmp(pipeline_table_name(stream->pipeline, i), table) == 0)
+            return true;
+    return false;
+}
+
+/* A stream's output may fill a table, but not one that decides that output. */
 static bool check_output(const struct config *config, const struct stream_options *stream,
                          const char *topic, struct error *error) {
     if (stream_reads(stream, topic))
         return fail(error, ERROR_INVALID,
                     "the stream also reads %s, so messages would go round for ever", topic);
     for (size_t i = 0; i < config->table_count; i++)
-        if (strcmp(config->tables[i].topic, topic) == 0)
+        if (strcmp(config->tables[i].topic, topic) == 0 &&
+            (topic != stream->to || stream_joins(stream, config->tables[i].name)))
             return fail(error, ERROR_INVALID,
                         "%s is the topic of table %s, whose rows would be overwritten", topic,
                         config->tables[i].name);

@@ -237,10 +237,15 @@ Test(config, names_the_place_and_the_cause_of_a_mistake) {
         assert_mistake(cases[i][0], cases[i][1], cases[i][2]);
 }
 
+Test(config, lets_a_stream_fill_a_table_that_it_does_not_join) {
+    cr_assert_str_eq(load(TABLE "[stream s]\nfrom = a\nto = rows")->streams[0].to, "rows");
+}
+
 Test(config, refuses_what_would_loop_leak_or_lose) {
     static const char *const cases[][3] = {
         {TABLE "[stream s]\nfrom = a, b\nto = b", "f:7: to: ", "for ever"},
-        {TABLE "[stream s]\nfrom = a\nto = rows", "f:7: to: ", "table t"},
+        {TABLE "[stream s]\nfrom = a\nto = rows\njoin = t on id\ndrop_if = t.x",
+         "f:7: to: ", "table t"},
         {STREAM "dead_letter = in", "f:8: dead_letter: ", "for ever"},
         {STREAM "dead_letter = out", "f:8: dead_letter: ", "also the sink"},
         {STREAM "dropped_to = out", "f:8: dropped_to: ", "also the sink"},
