@@ -16,7 +16,7 @@ die() {
 have() { command -v "$1" >/dev/null; }
 
 # Prints the comment at the top of the running script.
-usage() { sed -n '2,/^[^#]/s/^# \?//p' "$0"; }
+usage() { sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \?//p' "$0"; }
 
 # Runs a command, and shows its output only if it fails.
 quietly() {

@@ -16,8 +16,8 @@
 
 /* clang-format off */
 #define CAUTION_OPTIONS \
-    {"dry-run", NULL, "print the counts, and write nothing"}, \
-    {"force", NULL, "go on although it looks like a mistake, such as removing over a fifth of the rows"}
+    {"dry-run", NULL, "Print the counts, and write nothing."}, \
+    {"force", NULL, "Allow removing over a fifth of the rows, and the like."}
 /* clang-format on */
 
 static struct caution caution_of(const struct invocation *invocation) {
@@ -111,14 +111,14 @@ static bool run_sync(const struct invocation *invocation, struct error *error) {
 
 const struct command command_sync = {
     .name = "sync",
-    .summary = "Make a table's topic equal to a full export: CSV, TSV, JSON Lines or a snapshot.",
+    .summary = "Make a table's topic equal to a full export, or to a snapshot.",
     .operands = "TABLE EXPORT",
     .min_operands = 2,
     .max_operands = 2,
     .options =
         (const struct command_option[]){
-            {"key", "COLUMN", "the column that holds the key; by default, key"},
-            {"collect", "COLUMN as NAME", "join each key's distinct values with commas"},
+            {"key", "COLUMN", "The column that holds the key; by default, key."},
+            {"collect", "COLUMN as NAME", "Join each key's distinct values with commas."},
             CAUTION_OPTIONS,
             {0},
         },
@@ -161,13 +161,13 @@ static bool run_prune(const struct invocation *invocation, struct error *error) 
 
 const struct command command_prune = {
     .name = "prune",
-    .summary = "Delete from a table's topic the rows that recent loads did not rewrite.",
+    .summary = "Delete the rows that recent loads did not rewrite.",
     .operands = "TABLE",
     .min_operands = 1,
     .max_operands = 1,
     .options =
         (const struct command_option[]){
-            {"older-than", "DURATION", "the age at which a row goes, such as 36h; required"},
+            {"older-than", "DURATION", "The age at which a row goes, such as 36h. Required."},
             CAUTION_OPTIONS,
             {0},
         },

@@ -168,12 +168,12 @@ static bool verify(const struct invocation *invocation, struct error *error) {
 
 const struct command command_verify = {
     .name = "verify",
-    .summary = "Check snapshots, or a stopped server's tables, and print their manifests.",
+    .summary = "Check snapshots, or the tables of a stopped server.",
     .operands = "[TABLE|SNAPSHOT]...",
     .max_operands = SIZE_MAX,
     .options =
         (const struct command_option[]){
-            {"topic", NULL, "also read the topic, and compare every row with it"},
+            {"topic", NULL, "Also read the topic, and compare every row with it."},
             {0},
         },
     .config_optional = true,

@@ -9,6 +9,7 @@ import pytest
 from harness import Record
 from harness.kafka import Reader
 from harness.listing import hours_ago, numbered_rows
+from harness.registry import StandInRegistry, avro_record
 
 
 def prune(listing, *options, status=0):
@@ -47,6 +48,20 @@ def test_a_tombstone_has_the_bytes_of_its_key(new_listing):
     listing.load({struct.pack(">i", number): "new" for number in range(5)})
     prune(listing)
     assert [r.key for r in listing.records() if r.value is None] == [struct.pack(">i", 7)]
+
+
+def test_an_avro_key_is_one_key_whichever_schema_framed_it(new_listing, cleanup):
+    registry = cleanup.enter_context(closing(StandInRegistry()))
+    listing = new_listing(f"key_format = avro\n[registry]\nurl = {registry.url}", partitions=1)
+
+    def key(version, number):
+        return registry.encode(avro_record(f"Key{version}", id="long"), {"id": number})
+
+    listing.load(dict.fromkeys([key(1, 1), key(2, 1), key(1, 2)], 0), hours_ago(48))
+    listing.load({key(2, 2): 0})
+    assert prune(listing, "--force") == "list: 1 deleted, 1 kept\n"
+    assert {r.key for r in listing.records() if r.value is None} == {key(1, 1), key(2, 1)}
+    assert not listing.server.state_dir.exists()
 
 
 def test_mistakes_are_refused_by_name(new_listing):
