@@ -149,6 +149,7 @@ static bool serve_one(struct connection *connection, struct call *call, int64_t 
     }
     connection->input.taken += message.size;
     shared->service->socket.requests++;
+    expect_lookup(call, pending(&connection->input));
     switch (dispatch(call, message)) {
     case DISPATCH_DONE:
         break;
@@ -169,6 +170,7 @@ static bool serve_one(struct connection *connection, struct call *call, int64_t 
 /* Answers what has arrived, for one turn at most. */
 static void serve(struct connection *connection) {
     int64_t start_us = clock_steady_us();
+    borrow(&connection->output, &connection->shared->spare_output);
     struct call call;
     call_begin(&call, connection->shared->service, connection->trusted, &connection->output.buffer);
     call.connection = connection;
@@ -180,6 +182,7 @@ static void serve(struct connection *connection) {
             break;
     }
     call_end(&call, start_us);
+    tidy(&connection->input, &connection->shared->spare_input);
 }
 
 static void watch(struct event *event, bool wanted) {
@@ -201,22 +204,33 @@ static bool await_next_turn(struct connection *connection) {
     return to_read || to_write || connection->behind || connection->deferred_count;
 }
 
+/* Sends what is owed, after answering more if the connection is behind. */
 static void take_turn(int fd, short what, void *context) {
     struct connection *connection = context;
-    struct connections *shared = connection->shared;
-    borrow(&connection->input, &shared->spare_input);
-    borrow(&connection->output, &shared->spare_output);
-    bool open = !(what & EV_READ) || receive(connection);
-    if (open)
+    if (connection->behind)
         serve(connection);
-    if (!open || !transmit(connection) || !await_next_turn(connection)) {
+    if (!transmit(connection) || !await_next_turn(connection)) {
         connection_close(connection);
         return;
     }
-    tidy(&connection->input, &shared->spare_input);
-    tidy(&connection->output, &shared->spare_output);
+    tidy(&connection->output, &connection->shared->spare_output);
     count_memory(connection);
-    limit_memory(shared);
+    limit_memory(connection->shared);
+}
+
+/* The replies go out once every readable connection is served: waking a client costs more than a
+ * lookup, and one with several connections is then woken once. */
+static void on_readable(int fd, short what, void *context) {
+    struct connection *connection = context;
+    borrow(&connection->input, &connection->shared->spare_input);
+    if (!receive(connection)) {
+        connection_close(connection);
+        return;
+    }
+    serve(connection);
+    event_active(connection->writable, EV_WRITE, 0);
+    count_memory(connection);
+    limit_memory(connection->shared);
 }
 
 struct connection *connection_open(struct connections *shared, int fd) {
@@ -226,7 +240,8 @@ struct connection *connection_open(struct connections *shared, int fd) {
     socklen_t size = sizeof connection->peer;
     connection->trusted = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &connection->peer, &size) == 0 &&
                           (connection->peer.uid == 0 || connection->peer.uid == geteuid());
-    connection->readable = event_new(shared->base, fd, EV_READ | EV_PERSIST, take_turn, connection);
+    connection->readable =
+        event_new(shared->base, fd, EV_READ | EV_PERSIST, on_readable, connection);
     connection->writable =
         event_new(shared->base, fd, EV_WRITE | EV_PERSIST, take_turn, connection);
     connection->next_turn = evtimer_new(shared->base, take_turn, connection);

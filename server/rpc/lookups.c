@@ -2,6 +2,10 @@
 #include "rpc/methods.h"
 #include "rpc/rows.h"
 
+#include <sys/param.h>
+
+enum { KEYS_AHEAD = 8 };
+
 struct lookup {
     struct call *call;
     struct served_table *table;
@@ -44,12 +48,30 @@ static enum lookup_result failure_result(const struct call *call) {
                                                  : LOOKUP_ERROR;
 }
 
+/* Has the memory that the next key needs fetched while earlier keys are answered. */
+static void expect_key(const struct view *view, struct wire_reader *keys) {
+    struct ktable_bytes key;
+    if (wire_read_bytes(keys, &key))
+        view_expect(view, (struct slice){key.data, key.size});
+}
+
+void expect_lookup(const struct call *call, struct ktable_bytes coming) {
+    struct wire_request request;
+    struct ktable_bytes table;
+    if (call->view && wire_read_request(coming, &request) == WIRE_REQUEST &&
+        wire_read_bytes(&request.params, &table))
+        expect_key(call->view, &request.params);
+}
+
 /* Counts each key in `kinds`, by the kind of its row. */
 static bool write_rows(struct lookup *lookup, struct wire_reader keys, size_t count,
                        int64_t *kinds) {
     struct call *call = lookup->call;
     size_t start = call->reply->size;
-    for (size_t i = 0; i < count; i++) {
+    struct wire_reader coming = keys;
+    for (size_t i = 0, expected = 0; i < count; i++) {
+        for (; count > 1 && expected < MIN(count, i + KEYS_AHEAD); expected++)
+            expect_key(lookup->view, &coming);
         if (call->reply->size - start > WIRE_MAX_MGET_BYTES)
             return fail(&call->error, ERROR_TOO_LARGE,
                         "the rows come to more than %ld MiB; ask for fewer at a time",

@@ -34,5 +34,8 @@ enum dispatch {
     DISPATCH_HELPER,  /* dispatch it again, deferred, on the helper thread */
 };
 
+/* A hint, for speed alone: these bytes, which may be anything, follow the next message. */
+void expect_lookup(const struct call *call, struct ktable_bytes coming);
+
 /* Answers one whole message. */
 enum dispatch dispatch(struct call *call, struct ktable_bytes message);
