@@ -28,8 +28,8 @@ struct miss {
 
 struct registry {
     struct schema_source source;
-    const struct registry_options *options;
-    char *folder; /* or null */
+    struct connection *connection; /* the thread's */
+    char *folder;                  /* or null */
     atomic_bool stopping;
 
     struct monitor monitor; /* guards the rest */
@@ -69,12 +69,12 @@ static void note_failure(struct registry *registry, uint32_t id, const struct er
 }
 
 /* Called inside the monitor, which it leaves meanwhile. */
-static void ask(struct registry *registry, struct connection *connection) {
+static void ask(struct registry *registry) {
     uint32_t id = registry->asked_id;
     struct buffer bundle = {0};
     struct error error;
     monitor_leave(&registry->monitor);
-    bool found = bundle_download(connection, id, &bundle, &error);
+    bool found = bundle_download(registry->connection, id, &bundle, &error);
     if (found && registry->folder &&
         !bundle_save(registry->folder, id, buffer_slice(&bundle), &error))
         log_warning("registry", "schema %" PRIu32 " is not kept on disk: %s", id, error.text);
@@ -92,7 +92,6 @@ static void ask(struct registry *registry, struct connection *connection) {
 
 static void *serve(void *argument) {
     struct registry *registry = argument;
-    struct connection *connection = connection_new(registry->options, &registry->stopping);
     monitor_enter(&registry->monitor);
     while (!registry->stopping) {
         int64_t allowed_ms = registry->miss_debt_ms - (int64_t)MISS_BURST * MISS_INTERVAL_MS;
@@ -101,10 +100,9 @@ static void *serve(void *argument) {
         else if (clock_steady_ms() < allowed_ms)
             monitor_wait_until(&registry->monitor, allowed_ms);
         else
-            ask(registry, connection);
+            ask(registry);
     }
     monitor_leave(&registry->monitor);
-    connection_free(connection);
     return NULL;
 }
 
@@ -166,7 +164,8 @@ static const struct schema *find(void *context, uint32_t id, struct error *error
 struct registry *registry_new(const struct registry_options *options, const char *state_dir) {
     struct registry *registry = allocate(1, sizeof *registry);
     registry->source = (struct schema_source){find, registry};
-    registry->options = options;
+    /* Made now, since an older libcurl must start before there are other threads. */
+    registry->connection = connection_new(options, &registry->stopping);
     if (state_dir) /* an id means something only within one registry */
         registry->folder = text_of("%s/schemas/%016" PRIx64, state_dir,
                                    XXH64(options->url, strlen(options->url), 0));
@@ -184,6 +183,7 @@ void registry_free(struct registry *registry) {
     if (registry->has_thread)
         pthread_join(registry->thread, NULL);
     monitor_destroy(&registry->monitor);
+    connection_free(registry->connection);
     for (size_t i = 0; i < registry->ids.count; i++)
         schema_free(registry->schemas[i]);
     name_set_free(&registry->ids);

@@ -1,6 +1,7 @@
 # Each name is a file NAME_fuzz.c, with its seeds in corpus/NAME. With -Dfuzz=true it is a libFuzzer
 # program; otherwise it is a test that replays the seeds.
 foreach name : [
+  'avro',
   'config',
   'expression',
   'json',
