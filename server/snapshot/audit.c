@@ -34,7 +34,7 @@ bool audit_manifest(struct manifest *manifest, struct entry entry, struct error 
 static bool value_fits_kind(const struct row *row, enum key_space space) {
     if (row->kind == ROW_PRESENT)
         return space == SPACE_ROWS && stored_row_is_well_formed(row->value);
-    return row->kind == ROW_BAD ? utf8_is_valid(row->value) : row->value.size == 0;
+    return row->kind == ROW_BAD ? utf8_is_valid(row->value) : row->value.size == DELETE_VALUE_SIZE;
 }
 
 /* A version at or past its bookmark would outlast the records that replace it. */

@@ -115,13 +115,17 @@ static void put_version(struct buffer *bytes, const struct row *row) {
     put_number(bytes, row->partition, 4);
     put_number(bytes, row->offset, 8);
     put_number(bytes, row->timestamp, 8);
-    put_sized(bytes, row->kind == ROW_ABSENT ? SLICE("") : row->value);
+    put_sized(bytes, row->value);
 }
 
 struct entry entry_of_change(const struct row_change *change, struct stored_key *room,
                              struct buffer *bytes) {
     put_head(bytes, change->key);
-    put_version(bytes, &change->row);
+    struct row row = change->row;
+    uint64_t read_at = htole64((uint64_t)change->read_at_ms);
+    if (row.kind == ROW_ABSENT)
+        row.value = (struct slice){(const char *)&read_at, DELETE_VALUE_SIZE};
+    put_version(bytes, &row);
     enum key_space space = change->unreadable_key ? SPACE_UNREADABLE : SPACE_ROWS;
     return entry_seal(stored_key_make(room, space, change->key), bytes);
 }
@@ -167,7 +171,7 @@ struct entry entry_combine(struct entry a, struct entry b, struct buffer *bytes)
 bool entry_forgettable(struct entry entry, int64_t before_ms) {
     struct row row;
     for (struct slice rest = entry_versions(entry); version_next(&rest, &row);)
-        if (row.kind != ROW_ABSENT || row.timestamp >= before_ms)
+        if (row.kind != ROW_ABSENT || take_number(&row.value, DELETE_VALUE_SIZE) >= before_ms)
             return false;
     return true;
 }

@@ -5,6 +5,8 @@
  *   bytes  checksum (4), for a long key its size (4) and itself, then versions, the winner first
  *   version  kind (1), partition (4), offset (8), timestamp (8), size (4), value
  *
+ * The value of a delete is the time at which it was read (8).
+ *
  * Numbers are little-endian, so entries can move between machines. No I/O happens here. */
 #pragma once
 
@@ -20,6 +22,7 @@ enum {
     STORED_KEY_MAX = 511, /* LMDB's limit */
     PLAIN_KEY_MAX = 478,  /* what is left beside the space and a digest */
     CHECKSUM_SIZE = 4,
+    DELETE_VALUE_SIZE = 8,
 };
 
 struct entry {
@@ -65,7 +68,7 @@ struct row entry_row(struct entry entry);
 /* Whether a wins over b, a version from another partition. */
 bool row_outranks(const struct row *a, const struct row *b);
 
-/* Whether it holds nothing but deletes from before the given time. */
+/* Whether it holds nothing but deletes read before the given time. */
 bool entry_forgettable(struct entry entry, int64_t before_ms);
 
 /* What a set of entries adds up to, in any order. */

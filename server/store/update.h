@@ -12,7 +12,7 @@ struct update *update_begin(struct generation *generation, struct manifest *mani
 
 bool update_apply(struct update *update, const struct row_change *change, struct error *error);
 
-/* Looks at a few thousand entries from *place on, and removes deletes from before the given time.
+/* Looks at a few thousand entries from *place on, and removes deletes read before the given time.
  * An empty place is the start, and is left after reaching the end. */
 bool update_forget_deletes(struct update *update, int64_t before_ms, struct buffer *place,
                            struct error *error);

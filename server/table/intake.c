@@ -115,12 +115,14 @@ static void take_note_of(struct writer *writer, const struct record *record,
 
 bool writer_decode(struct writer *writer, change_sink *sink, void *context, struct error *error) {
     size_t count = batch_size(writer->batch);
+    int64_t now_ms = clock_wall_ms();
     for (size_t i = 0; i < count; i++) {
         struct record record;
         struct row_change change;
         batch_record(writer->batch, i, &record);
         if (!decode_patiently(writer, &record, &change, error))
             return false;
+        change.read_at_ms = now_ms;
         take_note_of(writer, &record, &change);
         if (change.key.data && !sink(context, &change, error))
             return false;

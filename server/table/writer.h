@@ -66,7 +66,7 @@ bool writer_vouch(struct writer *writer, uint64_t ticket, struct error *error);
 void writer_take_up(struct writer *writer, struct generation *generation);
 bool writer_publish(struct writer *writer, struct error *error);
 
-/* Deletes from before this time have no more use. */
+/* Deletes read before this time have no more use. */
 int64_t writer_forget_before_ms(const struct writer *writer);
 
 /* load.c */

@@ -44,4 +44,5 @@ struct row_change {
     bool unreadable_key;
     struct slice key; /* null if the record is to be skipped */
     struct row row;
+    int64_t read_at_ms; /* a delete is kept for a while from then, whatever its timestamp says */
 };

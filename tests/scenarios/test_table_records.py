@@ -1,7 +1,5 @@
 """What each kind of record does to a table."""
 
-import time
-
 import pytest
 
 from harness import Record, RpcError, wait_until
@@ -54,9 +52,6 @@ def test_the_newest_record_of_any_partition_wins(kafka, new_server, arrive, firs
         Record("tie", {"v": "partition 0"}, 0, 1000),
         Record("tie", {"v": "partition 1"}, 1, 1000),
     ]
-    # An old delete that hides nothing is forgotten, so these are of today.
-    now = 1_000 * int(time.time())
-    records = [record._replace(timestamp=now + record.timestamp) for record in records]
     arrive(gate, [record for record in records if record.partition == first])
     gate.assert_table_is_topic()
     kafka.produce(gate.topic, [record for record in records if record.partition != first])

@@ -57,7 +57,8 @@ static struct row_change random_change(void) {
                              partition,
                              manifest.bookmarks[partition].offset++,
                              1000 + below(20)};
-    return (struct row_change){.key = key_of(number), .row = last->row};
+    return (struct row_change){
+        .key = key_of(number), .row = last->row, .read_at_ms = last->row.offset};
 }
 
 static struct row expected_row(int number) {
@@ -224,7 +225,7 @@ static int64_t entries_worth_keeping(int64_t forget_before_ms) {
         bool kept = false;
         for (const struct model *last = model[number]; last < model[number] + PARTITIONS; last++)
             kept |= last->written &&
-                    (last->row.kind != ROW_ABSENT || last->row.timestamp >= forget_before_ms);
+                    (last->row.kind != ROW_ABSENT || last->row.offset >= forget_before_ms);
         count += kept;
     }
     return count;
@@ -232,13 +233,13 @@ static int64_t entries_worth_keeping(int64_t forget_before_ms) {
 
 Test(store, old_deletes_are_forgotten_unless_they_hide_a_row) {
     merge(2000, 0);
-    cr_assert_lt(entries_worth_keeping(1010), manifest.tally.entries);
+    cr_assert_lt(entries_worth_keeping(500), manifest.tally.entries);
     struct buffer place = {0};
     struct update *update = update_begin(generation, &manifest, &error);
-    must(update_forget_deletes(update, 1010, &place, &error) && update_commit(update, &error));
+    must(update_forget_deletes(update, 500, &place, &error) && update_commit(update, &error));
     cr_assert_eq(place.size, 0);
     buffer_free(&place);
-    cr_assert_eq(manifest.tally.entries, entries_worth_keeping(1010));
+    cr_assert_eq(manifest.tally.entries, entries_worth_keeping(500));
     must(generation_check(generation, NULL, &error));
 
     merge(0, 2000);
