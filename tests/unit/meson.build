@@ -11,9 +11,10 @@ foreach name : [
   'pipeline',
   'suggest',
   'wire',
+  'client',
   'config',
   'log',
 ]
-  test(name, executable(name + '_test', name + '_test.c', dependencies: [server, criterion]),
+  test(name, executable(name + '_test', name + '_test.c', dependencies: [server, client, criterion]),
        timeout: 120)
 endforeach
