@@ -20,6 +20,9 @@ import('pkgconfig').generate(
   name: 'ktable', description: 'Lookups in the tables of a running ktabled',
   version: meson.project_version(), libraries: ['-L${libdir}', '-lktable'])
 
+# Built here too, so that the warnings and clang-tidy cover it.
+executable('lookup', '../examples/lookup.c', dependencies: client, build_by_default: get_option('tests'))
+
 # It borrows plumbing from the server's lowest layer, and none of the server's libraries.
 command_sources = files(
   'command/archive.c',
