@@ -61,7 +61,7 @@ class Message(NamedTuple):
 class Shape:
     rows: int = 1_000_000
     list_length: int = 3
-    messages: int = 2_000_000
+    messages: int = 2_500_000
     message_bytes: int = 300
     hit_rate: float = 0.5
     partitions: int = 4

@@ -22,7 +22,14 @@ class Setup:
     properties: Mapping[str, object] = field(default_factory=dict)
 
 
+# Compact headers came with Java 25, and an older one passes over the option.
+TUNED_JVM = (
+    "-XX:+UseParallelGC",
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+UseCompactObjectHeaders",
+)
 THROUGHPUT = {
+    "buffered.records.per.partition": 20_000,
     "producer.linger.ms": 20,
     "producer.batch.size": 256 << 10,
     "producer.send.buffer.bytes": -1,
@@ -32,8 +39,8 @@ THROUGHPUT = {
 }
 SETUPS = {
     "default": Setup(),
-    "tuned": Setup("memory", ("-XX:+UseParallelGC",), THROUGHPUT),
-    "no linger": Setup("memory", ("-XX:+UseParallelGC",), {**THROUGHPUT, "producer.linger.ms": 0}),
+    "tuned": Setup("memory", TUNED_JVM, THROUGHPUT),
+    "no linger": Setup("memory", TUNED_JVM, {**THROUGHPUT, "producer.linger.ms": 0}),
 }
 
 

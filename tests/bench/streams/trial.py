@@ -20,7 +20,7 @@ from harness.daemon import Daemon
 from harness.waiting import PATIENCE
 
 # Shares of the output. What comes before the window is the JVM's warm-up.
-WINDOW = (0.5, 0.97)
+WINDOW = (0.6, 0.97)
 SAMPLE_SECONDS = 0.02
 LOAD_PATIENCE = 900
 RESTARTS = 3
