@@ -45,25 +45,16 @@ static void take_headers(struct value list, struct arena *arena, struct record *
             (struct header){bytes_of(name, arena), bytes_of(value, arena)};
 }
 
-static bool read_envelope(struct slice text, struct arena *arena, struct record *record) {
-    struct value line;
-    struct error ignored;
-    if (text.data[0] != '{' || !json_parse_any_bytes(text, arena, &line, &ignored))
-        return false;
-    struct value key = packed_member(&line, SLICE("key"));
-    struct value payload = packed_member(&line, SLICE("payload"));
-    if (key.cause == NULL_MISSING || payload.cause == NULL_MISSING)
-        return false;
+static void read_envelope(struct value line, struct arena *arena, struct record *record) {
     struct slice topic = json_text_member(&line, "topic");
     if (topic.data)
         record->topic = arena_copy(arena, topic).data;
     record->partition = (int32_t)integer_or(&line, "partition", record->partition);
     record->offset = integer_or(&line, "offset", record->offset);
     record->timestamp = integer_or(&line, "ts", record->timestamp);
-    record->key = bytes_of(key, arena);
-    record->value = bytes_of(payload, arena);
+    record->key = bytes_of(packed_member(&line, SLICE("key")), arena);
+    record->value = bytes_of(packed_member(&line, SLICE("payload")), arena);
     take_headers(packed_member(&line, SLICE("headers")), arena, record);
-    return true;
 }
 
 static void read_pair(struct slice text, struct record_line *line) {
@@ -77,6 +68,41 @@ static void read_pair(struct slice text, struct record_line *line) {
     if (text_trim(line->record.key).size != line->record.key.size)
         fprintf(stderr, "%s:%zu: note: the spaces around the key are part of it\n", line->file,
                 line->number);
+}
+
+static bool has_member(const struct value *object, const char *name) {
+    return packed_member(object, slice_of(name)).cause != NULL_MISSING;
+}
+
+static bool begins_like_envelope(struct slice text) {
+    struct slice offset = SLICE("\"offset\":");
+    return text.data && slice_starts_with(text, SLICE("{\"topic\":")) &&
+           memmem(text.data, text.size, offset.data, offset.size);
+}
+
+static bool read_line(struct record_file *in, struct slice text, struct error *error) {
+    struct value line;
+    bool is_json =
+        slice_starts_with(text, SLICE("{")) && json_parse_any_bytes(text, &in->arena, &line, error);
+    if (is_json && has_member(&line, "key") && has_member(&line, "payload")) {
+        read_envelope(line, &in->arena, &in->line.record);
+    } else if (!is_json && begins_like_envelope(text)) {
+        error_lead(error, "the line begins as kcat -J's do, but");
+        return false;
+    } else {
+        read_pair(text, &in->line);
+    }
+    return true;
+}
+
+static bool check_first_line(struct slice text, bool is_last, struct error *error) {
+    if (slice_starts_with(text, SLICE("\xff\xfe")) || slice_starts_with(text, SLICE("\xfe\xff")))
+        return fail(error, ERROR_INVALID, "the file is UTF-16; save it as UTF-8");
+    if (is_last && text.size && memchr(text.data, '\r', text.size) &&
+        !memchr(text.data, '\0', text.size))
+        return fail(error, ERROR_INVALID,
+                    "the lines end in CR alone; save the file with LF or CRLF");
+    return true;
 }
 
 /* Unlike getline, it stops at a limit. At the end of the file the text is null. */
@@ -97,9 +123,7 @@ static bool next_text(struct record_file *in, struct slice *text, struct error *
     if (in->line.number > 1)
         return true;
     *text = utf8_without_mark(*text);
-    return !(slice_starts_with(*text, SLICE("\xff\xfe")) ||
-             slice_starts_with(*text, SLICE("\xfe\xff"))) ||
-           fail(error, ERROR_INVALID, "the file is UTF-16; save it as UTF-8");
+    return check_first_line(*text, byte == EOF, error);
 }
 
 static bool visit_all(struct record_file *in, const char *topic, record_visitor *visit,
@@ -114,9 +138,7 @@ static bool visit_all(struct record_file *in, const char *topic, record_visitor 
         in->line.lacks_separator = false;
         in->line.record =
             (struct record){.topic = topic, .offset = offset++, .timestamp = clock_wall_ms()};
-        if (!read_envelope(text, &in->arena, &in->line.record))
-            read_pair(text, &in->line);
-        if (!visit(context, &in->line, error))
+        if (!read_line(in, text, error) || !visit(context, &in->line, error))
             break;
     }
     return fail_within(error, "%s:%zu", in->line.file, in->line.number);

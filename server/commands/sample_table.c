@@ -23,7 +23,8 @@ static bool load_line(void *context, const struct record_line *line, struct erro
     struct loading *loading = context;
     struct row_change change;
     if (line->lacks_separator)
-        return fail(error, ERROR_INVALID, "there is no `|`; a row is written as key|value");
+        return fail(error, ERROR_INVALID,
+                    "there is no `|`; a row is written as key|value, or as kcat -J prints it");
     for (int attempt = 1; !row_decode(loading->decoder, &line->record, &change, error); attempt++)
         if (attempt == SAMPLE_ATTEMPTS)
             return false;
@@ -45,7 +46,7 @@ static bool load_line(void *context, const struct record_line *line, struct erro
 bool sample_table_load(struct sample_table *table, const struct table_options *options,
                        const char *path, struct error *error) {
     struct loading loading = {table, row_decoder_new(options->format)};
-    table->given = true;
+
     bool loaded = record_file_read(path, options->topic, load_line, &loading, error);
     row_decoder_free(loading.decoder);
     return loaded;

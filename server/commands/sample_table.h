@@ -10,7 +10,7 @@ enum { SAMPLE_ATTEMPTS = 5 };
 
 /* Starts zeroed. */
 struct sample_table {
-    bool given;
+
     struct arena arena;
     struct name_set keys;
     struct buffer rows; /* of struct row, by the numbers of the keys */

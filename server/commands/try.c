@@ -48,7 +48,7 @@ static bool load_tables(struct trial *trial, struct settings options, struct err
             return false;
     for (size_t i = 0; i < pipeline_table_count(trial->stream->pipeline); i++) {
         const char *name = pipeline_table_name(trial->stream->pipeline, i);
-        if (!trial->tables[i].given)
+        if (!trial->tables[i].keys.count)
             fprintf(stderr, "note: table %s is empty; give it rows with --table %s=FILE\n", name,
                     name);
     }

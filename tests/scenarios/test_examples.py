@@ -93,6 +93,9 @@ def test_try_reads_files_as_people_save_them(tmp_path):
     [
         (b"17\t{}\n", 1, "rows:1: there is no `|`"),
         ("17|{}\n".encode("utf-16"), 1, "rows:1: the file is UTF-16"),
+        (b"17|{}\r18|{}\r", 1, "rows:1: the lines end in CR alone"),
+        (b'{"topic":"t","offset":0,"key":"a|b', 1, "begins as kcat -J's do, but is cut off"),
+        (b"", 0, "table customers is empty"),
         (b"17 |{}\n", 0, "rows:1: note: the spaces around the key are part of it"),
         (b"\n17|{\n", 0, "rows:2: bad row: the value is cut off"),
     ],

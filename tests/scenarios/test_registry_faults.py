@@ -1,6 +1,7 @@
 """Avro while the registry is away, slow, wrong or guarded."""
 
 import base64
+import shutil
 import ssl
 import time
 from contextlib import closing
@@ -100,6 +101,22 @@ def test_unknown_ids_fail_their_records_and_do_not_flood_the_registry(kafka, reg
     assert len(registry.requests) < 23 + 10 * (time.monotonic() - began)
     cause = dict(kafka.consume(job.dead)[0].headers)["__streams.errors.message"]
     assert b"schema id 500, which the registry does not have" in cause
+
+
+def test_the_tools_work_on_avro(registry, job):
+    server = job.server.start().wait_ready()
+    message = registry.encode(MESSAGE, {"id": 5})
+    explained = server.ktable("explain", "job", "ann", "-", stdin=message)
+    assert b"dropped by drop_if" in explained.stdout
+    assert "value_format = avro" in server.ktabled("sync", "rows", "-", status=1).stderr
+
+    snapshot = server.folder / "snapshot"
+    server.ktable("snapshot", "rows", snapshot)
+    server.stop()
+    shutil.rmtree(server.state_dir)
+    server.ktabled("restore", "rows", snapshot)
+    registry.trouble = (503, b"")
+    assert server.start().wait_ready().get("rows", "ann") == {"blocked": True}
 
 
 def test_a_hanging_registry_does_not_hold_up_a_stop(registry, job):
