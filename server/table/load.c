@@ -95,8 +95,8 @@ bool writer_merge(struct writer *writer, struct builder *builder, struct build_p
     if (!writer->generation)
         writer->confirmed_at_ms = clock_wall_ms(); /* or a slow load would be built for ever */
     writer_take_up(writer, generation);
-    writer->packed_ratio =
-        (double)generation_file_bytes(generation) / (double)(writer->manifest.tally.bytes + MIB);
+    writer->packed_ratio = ((double)generation_file_bytes(generation) - FILE_SLACK_BYTES / 2.0) /
+                           (double)MAX(1, writer->manifest.tally.bytes);
     return writer_publish(writer, error);
 }
 

@@ -72,7 +72,7 @@ static bool rewrite(struct writer *writer, struct error *error) {
 static bool has_grown_loose(const struct writer *writer) {
     double packed_bytes = MAX(writer->packed_ratio, 1.0) * (double)writer->manifest.tally.bytes;
     return (double)generation_file_bytes(writer->generation) >
-           LOOSE_RATIO * packed_bytes + (double)MIB / 4;
+           LOOSE_RATIO * packed_bytes + FILE_SLACK_BYTES;
 }
 
 static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *error) {

@@ -9,6 +9,9 @@
 #include "table/checker.h"
 #include "table/internal.h"
 
+/* Pages that a file may have whatever its entries. A new one needs less than half of them. */
+enum { FILE_SLACK_BYTES = 256 * KIB };
+
 struct writer {
     struct table *table;
     struct row_decoder *decoder;

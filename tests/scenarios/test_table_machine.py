@@ -195,3 +195,13 @@ def test_a_file_cut_short_under_a_running_server_is_rebuilt(kafka, new_server):
     cut_short(table_files(gate.server)[0], None)
     assert gate.lets_through([*keys, "free"]) == {"free"}
     gate.server.wait_table("list", state="ready", rebuilds=1)
+
+
+def test_a_file_as_tight_as_its_rows_allow_is_not_rewritten(kafka, new_server):
+    """Each of these rows takes a page and fills half of it."""
+    gate = Gate(kafka, new_server)
+    kafka.produce(gate.topic, [(key, {"pad": "x" * 2100}) for key in names("key", 500)])
+    gate.server.start().wait_ready()
+    loaded = table_files(gate.server)
+    wait_until(lambda: gate.server.table("list")["newest_row_age_ms"] > 4000, "a quiet spell")
+    assert table_files(gate.server) == loaded
