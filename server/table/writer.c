@@ -89,7 +89,9 @@ static void set_reader(struct writer *writer, struct reader *reader) {
 }
 
 static bool read_every_partition(struct writer *writer, struct error *error) {
-    manifest_widen(&writer->manifest, writer->round.facts.partition_count);
+    /* A broker that lags can name fewer partitions than another already has. */
+    manifest_widen(&writer->manifest, MAX(writer->round.facts.partition_count,
+                                          reader_partition_count(writer->reader)));
     for (int32_t next;
          (next = reader_partition_count(writer->reader)) < writer->manifest.partition_count;) {
         struct bookmark bookmark = writer->manifest.bookmarks[next];
