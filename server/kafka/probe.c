@@ -21,7 +21,7 @@ struct probe {
     const struct settings *settings;
     enum probe_purpose purpose;
     rd_kafka_queue_t *answers;
-    int64_t replace_at_ms; /* if it is still failing then */
+    int64_t replace_at_ms; /* the earliest that a failure gets it a new handle */
 };
 
 void topic_facts_clear(struct topic_facts *facts) {
@@ -128,10 +128,8 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
         return false;
     rd_kafka_poll(probe->client.handle, 0);
     struct inquiry inquiry = inquiry_into(probe, topic, facts);
-    if (survey(&inquiry, error)) {
-        probe->replace_at_ms = 0;
+    if (survey(&inquiry, error))
         return true;
-    }
     facts->partition_count = 0;
     if (clock_steady_ms() >= probe->replace_at_ms) {
         disconnect(probe);
