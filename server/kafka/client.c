@@ -26,6 +26,7 @@ static const struct property defaults[] = {
  */
 static const struct property consumer_defaults[] = {
     {"queued.min.messages", "10000"},
+    {"enable.partition.eof", "true"},
     {"queued.max.messages.kbytes", "4096"},
     {"fetch.max.bytes", "1000000"},
     {"fetch.wait.max.ms", "100"},

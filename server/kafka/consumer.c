@@ -19,6 +19,7 @@ struct consumer {
     bool rebalancing;
     enum rebalance rebalance;
     rd_kafka_topic_partition_list_t *granted;
+    rd_kafka_topic_partition_list_t *ends; /* the last reached in each partition */
     bool leaving;
     rd_kafka_resp_err_t last_commit;
 };
@@ -51,6 +52,20 @@ static void on_rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
         rd_kafka_queue_yield(consumer->fetcher.queue);
 }
 
+static void on_end(void *context, struct position end) {
+    struct consumer *consumer = context;
+    rd_kafka_topic_partition_t *known =
+        rd_kafka_topic_partition_list_find(consumer->ends, end.topic, end.partition);
+    if (!known)
+        known = rd_kafka_topic_partition_list_add(consumer->ends, end.topic, end.partition);
+    known->offset = end.offset;
+}
+
+void consumer_forget_ends(struct consumer *consumer) {
+    while (consumer->ends->cnt > 0)
+        rd_kafka_topic_partition_list_del_by_idx(consumer->ends, consumer->ends->cnt - 1);
+}
+
 static void add_callbacks(rd_kafka_conf_t *configuration) {
     rd_kafka_conf_set_rebalance_cb(configuration, on_rebalance);
 }
@@ -70,9 +85,10 @@ struct consumer *consumer_open(const char *subject, const struct settings *setti
     }
     rd_kafka_poll_set_consumer(consumer->client.handle);
     consumer->granted = rd_kafka_topic_partition_list_new(0);
-    consumer->fetcher =
-        (struct fetcher){&consumer->client, rd_kafka_queue_get_consumer(consumer->client.handle),
-                         .interrupted = &consumer->rebalancing};
+    consumer->ends = rd_kafka_topic_partition_list_new(0);
+    consumer->fetcher = (struct fetcher){
+        &consumer->client, rd_kafka_queue_get_consumer(consumer->client.handle),
+        .interrupted = &consumer->rebalancing, .on_end = on_end, .context = consumer};
     return consumer;
 }
 
@@ -82,6 +98,7 @@ void consumer_close(struct consumer *consumer) {
     if (consumer->rebalancing)
         decline(consumer);
     rd_kafka_topic_partition_list_destroy(consumer->granted);
+    rd_kafka_topic_partition_list_destroy(consumer->ends);
     rd_kafka_queue_destroy(consumer->fetcher.queue);
     client_close(&consumer->client);
     free(consumer);
@@ -169,19 +186,20 @@ bool consumer_give_up(struct consumer *consumer, struct error *error) {
 bool consumer_read(struct consumer *consumer, const struct position *positions, size_t count,
                    struct error *error) {
     consumer->rebalancing = false;
+    consumer_forget_ends(consumer);
     rd_kafka_topic_partition_list_t *list = list_of_positions(positions, count);
     rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client.handle, list);
     rd_kafka_topic_partition_list_destroy(list);
     return succeeded(consumer, code, error);
 }
 
-int64_t consumer_progress(struct consumer *consumer, const char *topic, int32_t partition) {
-    rd_kafka_topic_partition_list_t *list =
-        list_of_positions(&(struct position){topic, partition, OFFSET_NONE}, 1);
-    rd_kafka_position(consumer->client.handle, list);
-    int64_t offset = list->elems[0].offset;
-    rd_kafka_topic_partition_list_destroy(list);
-    return offset < 0 ? OFFSET_NONE : offset;
+size_t consumer_end_count(const struct consumer *consumer) {
+    return (size_t)consumer->ends->cnt;
+}
+
+struct position consumer_end(const struct consumer *consumer, size_t index) {
+    const rd_kafka_topic_partition_t *end = &consumer->ends->elems[index];
+    return (struct position){end->topic, end->partition, end->offset};
 }
 
 rd_kafka_topic_partition_list_t *list_of_commits(const struct commit *commits, size_t count) {

@@ -53,8 +53,11 @@ bool consumer_give_up(struct consumer *consumer, struct error *error);
 bool consumer_read(struct consumer *consumer, const struct position *positions, size_t count,
                    struct error *error);
 
-/* Where fetching has got to, transaction markers included, or OFFSET_NONE. Only for show. */
-int64_t consumer_progress(struct consumer *consumer, const char *topic, int32_t partition);
+/* The partitions' ends that fetching has reached, past markers and aborted records, since they were
+ * last forgotten. consumer_read forgets them too. Every record before one has been in a batch. */
+size_t consumer_end_count(const struct consumer *consumer);
+struct position consumer_end(const struct consumer *consumer, size_t index);
+void consumer_forget_ends(struct consumer *consumer);
 
 /* An offset of the group, with the identity of the topic in which it was one. */
 struct commit {

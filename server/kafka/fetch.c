@@ -21,8 +21,8 @@ static void wake_fetching(struct client *client) {
 static bool take_event(struct fetcher *fetcher, const rd_kafka_message_t *event,
                        struct error *error) {
     if (event->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-        if (fetcher->on_end)
-            fetcher->on_end(fetcher->context, event->partition, event->offset);
+        fetcher->on_end(fetcher->context, (struct position){rd_kafka_topic_name(event->rkt),
+                                                            event->partition, event->offset});
         return true;
     }
     const char *text = rd_kafka_message_errstr(event);

@@ -15,7 +15,8 @@ struct fetcher {
     rd_kafka_queue_t *queue;
     size_t batch_records;    /* the most to take, fewer when they are large */
     const bool *interrupted; /* if set, true once a callback wants the fetch to end */
-    void (*on_end)(void *context, int32_t partition, int64_t offset); /* if set */
+    /* Told of each end of a partition that is reached. The topic's name lasts for the call. */
+    void (*on_end)(void *context, struct position end);
     void *context;
     int32_t failed_partition;
     char failed_topic[256];

@@ -21,7 +21,7 @@ const struct fixed_property fixed_properties[] = {
     {"acks", "all", DELIVERY},
     {"request.required.acks", "-1", DELIVERY},
     {"delivery.report.only.error", "false", DELIVERY},
-    {"enable.partition.eof", NULL, "tables use it to see the end of a partition"},
+    {"enable.partition.eof", NULL, "it shows where a partition ends, past transaction markers"},
     {"group.id", NULL, "a stream's `group` names its group, and tables have none"},
     {"transactional.id", NULL, "`guarantee = exactly_once` gives each worker its own"},
 #if HAS_GROUP_PROTOCOLS

@@ -17,16 +17,15 @@ struct reader {
     int64_t *ends_seen; /* by partition */
 };
 
-static void on_end(void *context, int32_t partition, int64_t offset) {
+static void on_end(void *context, struct position end) {
     struct reader *reader = context;
     reader->has_seen_an_end = true;
-    reader->ends_seen[partition] = MAX(reader->ends_seen[partition], offset);
+    reader->ends_seen[end.partition] = MAX(reader->ends_seen[end.partition], end.offset);
 }
 
 static struct reader *open_with(const char *subject, const struct settings *settings,
                                 const char *topic, const char *isolation, struct error *error) {
-    const struct property required[] = {
-        {"enable.partition.eof", "true"}, {"isolation.level", isolation}, {0}};
+    const struct property required[] = {{"isolation.level", isolation}, {0}};
     struct reader *reader = allocate(1, sizeof *reader);
     struct client_options options = {subject, RD_KAFKA_CONSUMER, settings, .required = required};
     if (!client_open(&reader->client, &options, error)) {

@@ -80,18 +80,25 @@ bool worker_read_claims(struct worker *worker, struct error *error) {
     return reading;
 }
 
+/* Else the group's offset would stay before the last marker, and be lost when that expires. */
+void worker_pass_markers(struct worker *worker) {
+    for (size_t i = 0; i < consumer_end_count(worker->consumer); i++) {
+        struct position end = consumer_end(worker->consumer, i);
+        struct claim *claim = worker_find_claim(worker, end.topic, end.partition);
+        if (claim && claim->next.offset < end.offset) {
+            claim->next.offset = end.offset;
+            worker->verdicts_since_commit++;
+        }
+    }
+    consumer_forget_ends(worker->consumer);
+}
+
 /* Called inside the monitor. */
-static int64_t lag_of(struct worker *worker, const struct claim *claim) {
+static int64_t lag_of(const struct worker *worker, const struct claim *claim) {
     const struct topic_facts *source = &worker->stream->sources[claim->source];
     if (claim->next.partition >= source->partition_count)
         return 0;
-    int64_t end = source->ranges[claim->next.partition].end;
-    int64_t reached = claim->next.offset;
-    /* With nothing in hand, what lies between here and the consumer is transaction markers. */
-    if (reached < end && worker->backlog_count == 0 && !is_held_back(worker, claim))
-        reached = MAX(
-            reached, consumer_progress(worker->consumer, claim->next.topic, claim->next.partition));
-    return MAX(0, end - reached);
+    return MAX(0, source->ranges[claim->next.partition].end - claim->next.offset);
 }
 
 void worker_report(struct worker *worker) {

@@ -149,8 +149,10 @@ static bool commit_from_outside(struct stream *stream, struct consumer *consumer
 
     monitor_enter(&stream->monitor);
     stream->standing_down = false;
-    if (moved)
+    if (moved) {
         stream->failure.text[0] = '\0';
+        stream->to_skip.topic = NULL;
+    }
     stream_issue_orders(stream);
     monitor_leave(&stream->monitor);
     return moved;

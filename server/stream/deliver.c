@@ -116,6 +116,8 @@ static enum delivery send_alone(struct worker *worker, enum sink sink, const str
                                 struct error *error) {
     if (!(worker->stream->options->exactly_once ? worker_commit : worker_flush)(worker, error))
         return DELIVERY_BROKEN;
+    if (worker->careful_count > 0)
+        worker->commit_due_ms = 0; /* or the next refusal would go back over all this again */
     enum delivery delivery = producer_send(worker->producer, sink, record, error);
     if (delivery == DELIVERY_DONE)
         delivery = await_answers(worker, error);

@@ -170,6 +170,9 @@ bool worker_turn(struct worker *worker, struct error *error) {
     if (!fetch(worker, &fetched, error))
         return false;
     bool drained = worker->backlog_count == 0;
+    /* New orders may have come of a failed fetch, whose records were dropped. */
+    if (drained && worker->stream->orders == worker->orders_followed)
+        worker_pass_markers(worker);
     if (!drained &&
         !process_oldest(worker, fetched && worker->backlog_count < BACKLOG_BATCHES, error))
         return false;

@@ -59,7 +59,7 @@ struct worker {
     struct stream_figures uncounted; /* verdicts whose outputs may not be delivered yet */
     int64_t *uncounted_unknowns;
     bool unflushed;
-    int64_t verdicts_since_commit;
+    int64_t verdicts_since_commit; /* passing markers counts as one */
     int64_t commit_due_ms;
     int64_t report_due_ms;
 };
@@ -80,6 +80,9 @@ struct claim *worker_find_claim(struct worker *worker, const char *topic, int32_
 
 /* Fetches what is claimed and not held back, from the first message without a verdict. */
 bool worker_read_claims(struct worker *worker, struct error *error);
+
+/* Moves claims up to the ends that were reached. Every record fetched must have a verdict. */
+void worker_pass_markers(struct worker *worker);
 
 /* Tells the stream how the worker is doing. */
 void worker_report(struct worker *worker);

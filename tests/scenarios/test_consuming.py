@@ -9,6 +9,7 @@ import pytest
 from confluent_kafka import TopicPartition
 
 from harness import Record, wait_until
+from harness.kafka import unique
 from harness.relay import Relay, wait_for_progress
 
 pytestmark = pytest.mark.rdkafka
@@ -121,6 +122,41 @@ def test_start_none_fails_until_the_group_has_an_offset(kafka, new_server):
     relay.assert_arrived()
 
 
+def expire(relay, starts):
+    """As retention would."""
+    partitions = [TopicPartition(relay.source, *start) for start in enumerate(starts)]
+    for done in relay.kafka.admin.delete_records(partitions).values():
+        done.result()
+
+
+@pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once"])
+def test_commits_pass_markers_so_that_their_expiry_loses_no_offset(kafka, new_server, guarantee):
+    relay = Relay(kafka, new_server, partitions=1, guarantee=guarantee)
+    server = relay.server().start()
+    writer = kafka.producer({"transactional.id": unique("writer")})
+    for number, ending in [(1, writer.commit_transaction), (2, writer.abort_transaction)]:
+        writer.begin_transaction()
+        kafka.produce(relay.source, [("k", {"n": number})], producer=writer)
+        ending()
+        wait_until(lambda end=2 * number: relay.committed() == [end])
+    server.wait_stream("relay", in_=1, lag=0)
+    expire(relay, [4])
+    server.restart()
+    numbered(relay, 0, [3])
+    wait_arrived(relay, [1, 3])
+
+
+def test_offsets_that_left_many_partitions_stop_the_stream_as_soon(kafka, new_server):
+    relay = Relay(kafka, new_server, partitions=24, start="latest")
+    server = relay.server().start()
+    server.wait_stream("relay", state="running")
+    server.stop()
+    kafka.produce(relay.source, [Record("k", {"n": n}, n) for n in range(24)])
+    expire(relay, [1] * 24)
+    assert "is no longer in" in server.start().wait_stream("relay", state="failed")["reason"]
+    assert server.log.count("partitions in group") <= 3
+
+
 def test_an_offset_that_left_the_log_stops_the_stream(kafka, new_server):
     relay = Relay(kafka, new_server, partitions=1)
     server = relay.server().start()
@@ -128,8 +164,7 @@ def test_an_offset_that_left_the_log_stops_the_stream(kafka, new_server):
     relay.wait_committed()
     server.stop()
     numbered(relay, 0, [2, 3, 4])
-    for done in kafka.admin.delete_records([TopicPartition(relay.source, 0, 3)]).values():
-        done.result()
+    expire(relay, [3])
     reason = server.start().wait_stream("relay", state="failed")["reason"]
     assert f"offset 1 is no longer in partition 0 of topic {relay.source}" in reason
     server.ktable("seek", "relay", "beginning")
@@ -173,6 +208,9 @@ def test_skip_passes_the_message_that_stopped_the_stream(kafka, new_server):
     server.wait_stream("relay", state="running", in_=4, out=2, skipped=2)
     assert "has not stopped" in server.ktable("skip", "relay", status=2).stderr
     assert arrived(relay) == [1, 2]
+
+    server.ktable("seek", "relay", f"{relay.source}:0=2")
+    assert "offset 2" in server.wait_stream("relay", state="failed", skipped=2)["reason"]
 
 
 @pytest.mark.threads

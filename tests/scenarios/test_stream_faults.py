@@ -203,6 +203,17 @@ def test_a_refused_output_is_an_error_of_its_message(kafka, new_server, guarante
     server.wait_stream("relay", state="running", in_=121, dead_lettered=13)
 
 
+def test_a_refusal_does_not_repeat_what_an_earlier_one_repeated(kafka, new_server):
+    refused = Record("old", {"n": 0}, timestamp=1000)
+    relay = with_refusals(kafka, new_server, refused, commit_interval="1h")
+    server = relay.server().start()
+    server.wait_stream("relay", in_=121)
+    before = relay.arrivals()
+    kafka.produce(relay.source, [refused])
+    wait_until(lambda: [letter.key for letter in kafka.consume(relay.dead)].count(b"old") >= 2)
+    assert relay.arrivals() == before
+
+
 def test_a_refused_dead_letter_stops_the_stream(kafka, new_server):
     relay = with_refusals(kafka, new_server, Record("big", {"n": 0, "pad": "x" * 6000}))
     small = kafka.topic("dead", config={"max.message.bytes": 5000})
