@@ -42,14 +42,15 @@ class Ktabled:
         self._file = bench.folder / "rows.txt"
         with self._file.open("wb") as file:
             file.writelines(b"%b|%b\n" % row for row in blacklist_rows(rows))
-        self.server = Server(
-            bench.folder / "ktabled", self._address, f"[table t]\ntopic = {self._topic}"
-        )
+        config, settings = f"[table t]\ntopic = {self._topic}", {"log_level": "debug"}
+        self.server = Server(bench.folder / "ktabled", self._address, config, server=settings)
         bench.cleanup.enter_context(closing(self.server))
         self.socket = self.server.socket
         self._produce()
         self.server.start()
         self._await_rows()
+        # That check shares the cores, and fills the filter that answers most misses.
+        self.server.wait_log("its file is sound")
 
     def prepare_reload(self) -> Callable[[], None]:
         """One transaction, so that the producer is gone by the time that the rows show."""
