@@ -1,5 +1,7 @@
 #include "format/envelope.h"
 
+#include "format/json_skip.h"
+
 /* Passes the payload on in the hope that this is a wrapper, and notes whether it was. */
 struct envelope {
     struct sink sink;
@@ -55,10 +57,12 @@ static void on_close(struct sink *sink) {
 }
 
 static bool begins_like_wrapper(struct slice text) {
-    text = json_skip_space(text);
-    if (!slice_starts_with(text, SLICE("{")))
+    const char *end = text.data + text.size;
+    const char *at = json_skip_space(text.data, end);
+    if (at == end || *at != '{')
         return false;
-    text = json_skip_space((struct slice){text.data + 1, text.size - 1});
+    at = json_skip_space(at + 1, end);
+    text = (struct slice){at, (size_t)(end - at)};
     return slice_starts_with(text, SLICE("\"schema\"")) ||
            slice_starts_with(text, SLICE("\"payload\""));
 }

@@ -1,6 +1,7 @@
 #include "format/json_reader.h"
 
 #include "base/memory.h"
+#include "format/json_skip.h"
 #include "value/utf8.h"
 
 #include <ctype.h>
@@ -9,6 +10,7 @@
 #include <yajl/yajl_version.h>
 
 enum {
+    SHORTEST_SKIP = 256,  /* bytes; a new parser costs more than reading fewer */
     ESCAPE_SIZE = 6,      /* as in \ud83d */
     LONE_SURROGATE = 0xff /* stands in for one, since valid UTF-8 never holds this byte */
 };
@@ -16,7 +18,9 @@ enum {
 struct json_reader {
     yajl_handle parser;   /* kept from one text to the next, and replaced after a failure */
     struct buffer marked; /* the text with its lone surrogates marked; empty if it has none */
-    struct slice unread;  /* what the parser was last given */
+    struct slice text;
+    const char *fed;    /* where the parser last started in the text */
+    const char *resume; /* where a new one is to start, or null */
     struct sink *sink;
     struct error *error;
     size_t depth;
@@ -25,23 +29,24 @@ struct json_reader {
     bool accepts_any_bytes;
 };
 
-struct slice json_skip_space(struct slice text) {
-    while (text.size && text.data[0] && strchr(" \t\r\n", text.data[0]))
-        text = (struct slice){text.data + 1, text.size - 1};
-    return text;
+static const char *text_end(const struct json_reader *reader) {
+    return reader->text.data + reader->text.size;
+}
+
+/* Just past the token that the parser has last read. */
+static const char *position(const struct json_reader *reader) {
+    return reader->fed + yajl_get_bytes_consumed(reader->parser);
 }
 
 /* The parser accepts value after value, which is what lets it be reused. */
 static bool after_value(struct json_reader *reader) {
     if (reader->depth)
         return true;
+    const char *end = text_end(reader);
     reader->complete = true;
-    size_t end = yajl_get_bytes_consumed(reader->parser);
-    if (end >= reader->unread.size ||
-        !json_skip_space((struct slice){reader->unread.data + end, reader->unread.size - end}).size)
-        return true;
-    return fail(reader->error, ERROR_INVALID, "has trailing bytes after its JSON ends at byte %zu",
-                end);
+    return reader->fed == end || json_skip_space(position(reader), end) == end ||
+           fail(reader->error, ERROR_INVALID, "has trailing bytes after its JSON ends at byte %td",
+                position(reader) - reader->text.data);
 }
 
 static int send_scalar(struct json_reader *reader, struct value scalar) {
@@ -91,7 +96,21 @@ static int on_name(void *context, const unsigned char *bytes, size_t size) {
     return !wanted || check_text(reader, name);
 }
 
+/* Whether the container just opened is a large top-level field that can be stepped over. */
+static bool find_skip(struct json_reader *reader) {
+    if (reader->muted_depth != 1 || reader->depth != 1)
+        return false;
+    const char *start = position(reader) - 1;
+    if (text_end(reader) - start < SHORTEST_SKIP)
+        return false;
+    const char *end = json_skip_value(start, text_end(reader));
+    reader->resume = end && end - start >= SHORTEST_SKIP ? end : NULL;
+    return reader->resume;
+}
+
 static int open_container(struct json_reader *reader, enum value_kind kind) {
+    if (find_skip(reader))
+        return false;
     if (++reader->depth > LIMIT_NESTING)
         return fail(reader->error, ERROR_TOO_LARGE, "is nested more than %d deep", LIMIT_NESTING);
     if (!reader->muted_depth)
@@ -192,24 +211,42 @@ static bool refuse_syntax(struct json_reader *reader) {
     int size = (int)strcspn(cause, "\n");
     while (size && (cause[size - 1] == '.' || cause[size - 1] == ' '))
         size--;
-    error_set(reader->error, ERROR_INVALID, "is not JSON near byte %zu: %.*s",
-              yajl_get_bytes_consumed(reader->parser), size, cause);
+    error_set(reader->error, ERROR_INVALID, "is not JSON near byte %td: %.*s",
+              position(reader) - reader->text.data, size, cause);
     yajl_free_error(reader->parser, (unsigned char *)message);
     return false;
 }
 
+static yajl_status feed(struct json_reader *reader, const char *from) {
+    reader->fed = from;
+    reader->resume = NULL;
+    return yajl_parse(reader->parser, (const unsigned char *)from,
+                      (size_t)(text_end(reader) - from));
+}
+
+/* yajl cannot be moved on, so a new parser is brought to where a member of an object has ended. */
+static yajl_status resume(struct json_reader *reader) {
+    struct slice lead = SLICE("{\"\":null");
+    replace_parser(reader);
+    reader->depth = reader->muted_depth + 1; /* so that no event of the lead is sent */
+    yajl_parse(reader->parser, (const unsigned char *)lead.data, lead.size);
+    reader->depth = reader->muted_depth;
+    return feed(reader, reader->resume);
+}
+
 static bool parse(struct json_reader *reader) {
-    struct slice text = reader->unread;
-    yajl_status status = yajl_parse(reader->parser, (const unsigned char *)text.data, text.size);
+    yajl_status status = feed(reader, reader->text.data);
+    while (reader->resume)
+        status = resume(reader);
     if (status != yajl_status_ok)
         return status == yajl_status_error && refuse_syntax(reader);
     if (!reader->complete) { /* as a bare number is, until the parser learns that it has ended */
-        reader->unread.size = 0;
+        reader->fed = text_end(reader);
         yajl_complete_parse(reader->parser);
     }
     return reader->complete || fail(reader->error, ERROR_INVALID, "%s",
-                                    json_skip_space(text).size ? "is cut off before its JSON ends"
-                                                               : "is empty, which is not JSON");
+                                    text_trim(reader->text).size ? "is cut off before its JSON ends"
+                                                                 : "is empty, which is not JSON");
 }
 
 bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
@@ -221,7 +258,7 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
     if (memchr(text.data, '\v', text.size) || memchr(text.data, '\f', text.size))
         return fail(error, ERROR_INVALID, "is not JSON: it holds a control character");
 
-    reader->unread = mark_lone_surrogates(&reader->marked, text);
+    reader->text = mark_lone_surrogates(&reader->marked, text);
     reader->sink = sink;
     reader->error = error;
     reader->depth = reader->muted_depth = 0;

@@ -18,8 +18,5 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
 
 bool json_is_valid(struct json_reader *reader, struct slice text);
 
-/* The text from its first byte that is not JSON's white space. */
-struct slice json_skip_space(struct slice text);
-
 /* yajl's version: 20100 is 2.1.0. */
 int json_library_version(void);

@@ -8,6 +8,7 @@ server_sources += files(
   'framed.c',
   'json_document.c',
   'json_reader.c',
+  'json_skip.c',
   'picker.c',
   'schema.c',
   'stored_row.c',

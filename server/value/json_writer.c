@@ -1,41 +1,11 @@
 #include "value/json_writer.h"
 
 #include "base/limits.h"
+#include "value/json_text.h"
 #include "value/packed.h"
 #include "value/utf8.h"
 
 #include <stdlib.h>
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-#define HIGH_BITS EACH_BYTE(0x80)
-
-static bool needs_escape(uint8_t byte) {
-    return byte < ' ' || byte == '"' || byte == '\\';
-}
-
-/* Subtracting from a byte that is too small borrows its high bit. */
-static bool any_needs_escape(uint64_t word) {
-    uint64_t borrowed = (word - EACH_BYTE(' ')) | ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
-                        ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1));
-    return borrowed & ~word & HIGH_BITS;
-}
-
-/* Copies up to the first byte that needs an escape, and adds the bits of those copied to `seen`. */
-static size_t copy_plain(char *to, struct slice text, uint64_t *seen) {
-    size_t at = 0;
-    uint64_t bits = 0;
-    for (uint64_t word = 0; text.size - at >= sizeof word; at += sizeof word) {
-        memcpy(&word, text.data + at, sizeof word);
-        if (any_needs_escape(word))
-            break;
-        memcpy(to + at, &word, sizeof word);
-        bits |= word;
-    }
-    for (; at < text.size && !needs_escape((uint8_t)text.data[at]); at++)
-        bits |= (uint8_t)(to[at] = text.data[at]);
-    *seen |= bits;
-    return at;
-}
 
 static void write_escape(struct buffer *json, uint8_t byte) {
     static const char letters[] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
@@ -48,18 +18,17 @@ static void write_escape(struct buffer *json, uint8_t byte) {
 }
 
 bool json_write_text(struct buffer *json, struct slice text) {
-    uint64_t seen = 0;
+    const char *end = text.data + text.size;
     buffer_append_byte(json, '"');
-    for (struct slice rest = text;;) {
-        size_t plain = copy_plain(buffer_reserve(json, rest.size + 1), rest, &seen);
-        json->size += plain;
-        if (plain == rest.size)
+    for (const char *at = text.data;; at++) {
+        const char *special = json_find_special(at, end);
+        buffer_append(json, at, (size_t)(special - at));
+        if ((at = special) == end)
             break;
-        write_escape(json, (uint8_t)rest.data[plain]);
-        rest = (struct slice){rest.data + plain + 1, rest.size - plain - 1};
+        write_escape(json, (uint8_t)*at);
     }
-    json->data[json->size++] = '"';
-    return !(seen & HIGH_BITS) || utf8_is_valid(text);
+    buffer_append_byte(json, '"');
+    return utf8_is_valid(text);
 }
 
 static bool write_scalar(struct buffer *json, const struct value *scalar) {

@@ -4,11 +4,18 @@
 #include <stdint.h>
 #include <unistr.h>
 
+#define HIGH_BITS UINT64_C(0x8080808080808080)
+
 static size_t ascii_prefix(struct slice text) {
     size_t at = 0;
     for (uint64_t words[4]; text.size - at >= sizeof words; at += sizeof words) {
         memcpy(words, text.data + at, sizeof words);
-        if ((words[0] | words[1] | words[2] | words[3]) & UINT64_C(0x8080808080808080))
+        if ((words[0] | words[1] | words[2] | words[3]) & HIGH_BITS)
+            break;
+    }
+    for (uint64_t word = 0; text.size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        if (word & HIGH_BITS)
             break;
     }
     while (at < text.size && !(text.data[at] & 0x80))

@@ -52,6 +52,24 @@ static void require_round_trip(const struct value *value) {
     buffer_free(&json);
 }
 
+/* Within a large field that is not wanted, the text meets the short cut past yajl. Unless it holds
+ * a lone surrogate, it must be judged there just as yajl judges it. */
+static void require_same_judgement(struct slice text) {
+    struct buffer message = {0};
+    struct error error;
+    buffer_printf(&message, "{\"unwanted\":[%500s", "");
+    buffer_append_slice(&message, text);
+    buffer_printf(&message, "],\"a\":1}");
+    bool skipped = read_into(&picked, buffer_slice(&message));
+    bool read = json_read(reader, buffer_slice(&message), &whole.sink, &error);
+    require(read == skipped || (skipped && strstr(error.text, "lone surrogate")));
+    if (read) {
+        picker_finish(&whole);
+        require_same(&whole.fields[0], &picked.fields[0]);
+    }
+    buffer_free(&message);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct slice text = {(const char *)data, size};
     if (!reader)
@@ -60,6 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     stored_row_to_wire(text, &first);
     first.size = 0;
 
+    require_same_judgement(text);
     bool was_picked = read_into(&picked, text);
     if (read_into(&whole, text)) {
         require(was_picked);
