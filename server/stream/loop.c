@@ -72,9 +72,10 @@ static bool handle_lost_offset(struct worker *worker, struct error *error) {
               "offset %" PRId64
               " is no longer in partition %d of topic %s; `ktable seek` says where to go on",
               lost.offset, lost.partition, lost.topic);
-    bool again = lost.topic == worker->last_lost.topic &&
-                 lost.partition == worker->last_lost.partition &&
-                 lost.offset == worker->last_lost.offset;
+    /* Retention passes many partitions at once, and any of them may be the first to say so. */
+    struct position last = worker->last_lost;
+    claim = last.topic ? worker_find_claim(worker, last.topic, last.partition) : NULL;
+    bool again = claim && claim->next.offset == last.offset;
     worker->last_lost = lost;
     if (again)
         stream_fail(worker->stream, (struct position){0}, error);
