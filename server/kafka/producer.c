@@ -25,6 +25,7 @@ struct producer {
     bool transactional;
     bool in_transaction;
     size_t queued_bytes;
+    int halvings;                      /* of QUEUE_BYTES */
     int64_t silent_ms;                 /* spent in flushes that got no answer */
     rd_kafka_resp_err_t first_failure; /* since the last flush */
     const char *failed_topic;
@@ -202,7 +203,7 @@ enum delivery producer_send(struct producer *producer, size_t topic, const struc
     if (!be_in_transaction(producer, error))
         return DELIVERY_BROKEN;
     rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR__QUEUE_FULL;
-    if (producer->queued_bytes < QUEUE_BYTES)
+    if (producer->queued_bytes < (size_t)QUEUE_BYTES >> producer->halvings)
         code = enqueue(producer, producer->topics[topic], record);
     if (!code)
         return DELIVERY_DONE;
@@ -210,6 +211,10 @@ enum delivery producer_send(struct producer *producer, size_t topic, const struc
         return explain(producer, code, rd_kafka_topic_name(producer->topics[topic]), error);
     rd_kafka_poll(producer->client.handle, FULL_WAIT_MS);
     return DELIVERY_PENDING;
+}
+
+void producer_narrow_queue(struct producer *producer, int halvings) {
+    producer->halvings = halvings;
 }
 
 bool producer_serve(struct producer *producer) {

@@ -33,6 +33,9 @@ enum delivery {
 enum delivery producer_send(struct producer *producer, size_t topic, const struct record *record,
                             struct error *error);
 
+/* Halves what may be queued, this many times. */
+void producer_narrow_queue(struct producer *producer, int halvings);
+
 /* Takes the answers that have come, which frees their records. False if a flush would fail. */
 bool producer_serve(struct producer *producer);
 

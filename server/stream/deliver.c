@@ -9,6 +9,7 @@
 
 enum {
     FLUSH_SLICE_MS = 1000,
+    MOST_QUEUE_HALVINGS = 6,
     /* By default, commits come this often, or more rarely if they would take a tenth of the time.
      */
     LEAST_COMMIT_GAP_MS = 100,
@@ -31,14 +32,21 @@ static void count_verdicts(struct worker *worker) {
     worker->uncounted = (struct stream_figures){0};
 }
 
+/* What a slow sink cannot take before the time-outs would be sent again for ever. So each slice of
+ * waiting halves the queue, and each flush that needs less than one doubles it. */
 static enum delivery await_answers(struct worker *worker, struct error *error) {
     enum delivery delivery;
+    int slices = 0;
     while ((delivery = producer_flush(worker->producer, FLUSH_SLICE_MS, error)) ==
            DELIVERY_PENDING) {
         error_set(&worker->waiting_for, ERROR_UNAVAILABLE,
                   "the brokers have not acknowledged its output");
         worker_report(worker);
+        slices++;
     }
+    int change = slices == 0 && delivery == DELIVERY_DONE ? -1 : slices;
+    worker->queue_halvings = MAX(0, MIN(MOST_QUEUE_HALVINGS, worker->queue_halvings + change));
+    producer_narrow_queue(worker->producer, worker->queue_halvings);
     return delivery;
 }
 

@@ -89,6 +89,8 @@ static bool open_producer(struct worker *worker, struct error *error) {
     worker->producer = producer_open(&options, error);
     free(transactional_id);
     free(name);
+    if (worker->producer)
+        producer_narrow_queue(worker->producer, worker->queue_halvings);
     return worker->producer != NULL;
 }
 

@@ -33,6 +33,7 @@ struct worker {
     struct error last_failure;
     struct view **views; /* by table, open only while a batch is processed */
     int64_t retry_ms;
+    int queue_halvings;        /* so that a slow sink can take all that is queued in time */
     int64_t careful_count;     /* messages still to be sent one at a time */
     struct position last_lost; /* the offset that the last session found missing from the log */
 

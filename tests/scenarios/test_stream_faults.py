@@ -258,3 +258,15 @@ def test_memory_stays_bounded_while_the_sink_is_slow(new_cluster, new_server):
     assert peak < 200, "400 MB are waiting"
     cluster.set_quota("throttled", "producer_byte_rate=2000000000")
     relay.assert_arrived(once=False)
+
+
+@pytest.mark.slow
+def test_a_sink_too_slow_to_take_a_full_queue_in_time_still_gets_its_output(new_cluster, new_server):
+    cluster = new_cluster()
+    relay = Relay(cluster, new_server, guarantee="exactly_once")
+    relay.send(5000, pad=4000)
+    cluster.set_quota("throttled", "producer_byte_rate=300000")
+    server = relay.server(kafka={"client.id": "throttled"}).start()
+    wait_until(lambda: server.stream("relay")["in"] > 1000, lambda: server.stream("relay")["reason"], 80)
+    cluster.set_quota("throttled", "producer_byte_rate=2000000000")
+    relay.assert_arrived()
