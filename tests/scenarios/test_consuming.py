@@ -16,7 +16,9 @@ pytestmark = pytest.mark.rdkafka
 
 
 def numbered(relay, partition, numbers, timestamp=0):
-    relay.kafka.produce(relay.source, [Record("k", {"n": n}, partition, timestamp) for n in numbers])
+    relay.kafka.produce(
+        relay.source, [Record("k", {"n": n}, partition, timestamp) for n in numbers]
+    )
 
 
 def arrived(relay):
@@ -30,7 +32,9 @@ def wait_arrived(relay, expected):
 def wait_for_dead_letters(relay, count):
     """Committed or not."""
     with closing(relay.kafka.consumer({"isolation.level": "read_uncommitted"})) as consumer:
-        wait_until(lambda: consumer.get_watermark_offsets(TopicPartition(relay.dead, 0))[1] == count)
+        wait_until(
+            lambda: consumer.get_watermark_offsets(TopicPartition(relay.dead, 0))[1] == count
+        )
 
 
 def test_timed_commits_wait_for_their_time_and_for_delivery(kafka, new_server):
@@ -180,7 +184,11 @@ def test_seek_moves_a_group_that_has_no_other_members(kafka, new_server, guarant
     server = relay.server().start()
     expected = [1, 2, 3]
     wait_arrived(relay, expected)
-    targets = [("beginning", [1, 2, 3]), (iso(1_500_000_000_000), [3]), (f"{relay.source}:0=1", [2])]
+    targets = [
+        ("beginning", [1, 2, 3]),
+        (iso(1_500_000_000_000), [3]),
+        (f"{relay.source}:0=1", [2]),
+    ]
     for target, again in targets:
         server.ktable("seek", "relay", target)
         expected += again

@@ -197,7 +197,9 @@ def test_a_refused_output_is_an_error_of_its_message(kafka, new_server, guarante
     server = relay.server().start()
     # Size is foreseen. Any other refusal takes a batch with it, and a rewind to find the culprit.
     relay.assert_arrived(once=guarantee == "exactly_once" or cause == "too large")
-    [letter] = [letter for letter in kafka.consume(relay.dead) if letter.key == refused.key.encode()]
+    [letter] = [
+        letter for letter in kafka.consume(relay.dead) if letter.key == refused.key.encode()
+    ]
     assert letter.json == refused.value
     assert cause in dict(letter.headers)["__streams.errors.message"].decode()
     server.wait_stream("relay", state="running", in_=121, dead_lettered=13)
@@ -244,7 +246,9 @@ def test_memory_stays_bounded_while_the_sink_is_slow(new_cluster, new_server):
     relay = Relay(cluster, new_server)
     relay.send(100_000, pad=4000)
     cluster.set_quota("throttled", "producer_byte_rate=2000000")
-    server = relay.server(kafka={"client.id": "throttled"}, env={"ASAN_OPTIONS": "quarantine_size_mb=1"})
+    server = relay.server(
+        kafka={"client.id": "throttled"}, env={"ASAN_OPTIONS": "quarantine_size_mb=1"}
+    )
     server.start()
     peak = 0
 
@@ -261,12 +265,16 @@ def test_memory_stays_bounded_while_the_sink_is_slow(new_cluster, new_server):
 
 
 @pytest.mark.slow
-def test_a_sink_too_slow_to_take_a_full_queue_in_time_still_gets_its_output(new_cluster, new_server):
+def test_a_sink_too_slow_to_take_a_full_queue_in_time_still_gets_its_output(
+    new_cluster, new_server
+):
     cluster = new_cluster()
     relay = Relay(cluster, new_server, guarantee="exactly_once")
     relay.send(5000, pad=4000)
     cluster.set_quota("throttled", "producer_byte_rate=300000")
     server = relay.server(kafka={"client.id": "throttled"}).start()
-    wait_until(lambda: server.stream("relay")["in"] > 1000, lambda: server.stream("relay")["reason"], 80)
+    wait_until(
+        lambda: server.stream("relay")["in"] > 1000, lambda: server.stream("relay")["reason"], 80
+    )
     cluster.set_quota("throttled", "producer_byte_rate=2000000000")
     relay.assert_arrived()

@@ -34,7 +34,9 @@ class Killings:
         for _ in range(count):
             self.stamp += 1
             key = f"key{self.random.randrange(self.KEYS)}".encode()
-            self.rows[key] = {"at": self.stamp, "pad": "x" * 80} if self.random.random() < 0.8 else None
+            self.rows[key] = (
+                {"at": self.stamp, "pad": "x" * 80} if self.random.random() < 0.8 else None
+            )
             records.append(Record(key, self.rows[key], self.random.randrange(2), self.stamp))
         self.gate.kafka.produce(self.gate.topic, records)
 
