@@ -38,7 +38,13 @@ server_libraries = [
 ]
 
 # The sanitizers bring an allocator of their own.
-allocator = get_option('b_sanitize') == 'none' ? dependency('jemalloc') : []
+allocator = []
+if get_option('b_sanitize') == 'none'
+  # Nothing names it, so the linker would drop it as unused.
+  allocator = declare_dependency(
+    dependencies: dependency('jemalloc').partial_dependency(compile_args: true),
+    link_args: '-Wl,--push-state,--no-as-needed,-ljemalloc,--pop-state')
+endif
 
 # Each part, lowest layer first, adds its files to server_sources.
 server_sources = []

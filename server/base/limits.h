@@ -54,7 +54,9 @@
 #define LIMIT_DECIMAL_SCALE 1200        /* digits after the point */
 
 /* Working sizes */
-#define LIMIT_STOP_MS 4500          /* from a stop signal to the exit, whatever Kafka does */
-#define LIMIT_ERROR_TEXT 640        /* bytes of a sentence: two topic names and a cause */
-#define LIMIT_BATCH_RECORDS 2000    /* records fetched, confirmed and processed together */
+#define LIMIT_STOP_MS 4500       /* from a stop signal to the exit, whatever Kafka does */
+#define LIMIT_ERROR_TEXT 640     /* bytes of a sentence: two topic names and a cause */
+#define LIMIT_BATCH_RECORDS 2000 /* records fetched, confirmed and processed together */
+#define LIMIT_SHORTCUT_ENTRIES \
+    100000000                       /* their file is written at random, so it must fit in memory */
 #define LIMIT_SORT_BYTES (16 * MIB) /* rows sorted in memory before they go to a run on disk */

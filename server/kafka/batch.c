@@ -25,20 +25,21 @@ size_t batch_size(const struct batch *batch) {
     return batch->size;
 }
 
-struct slice batch_look_ahead(const struct batch *batch, size_t index) {
-    enum { STRIDE = 4, CACHE_LINE = 64, MOST_LINES = 8 };
+struct slice batch_look_ahead(const struct batch *batch, size_t index, size_t distance) {
+    enum { STRIDE = 3, CACHE_LINE = 64, MOST_LINES = 8 };
     /* Each stage reads what the stage before it asked for, a stride ago. */
-    if (index + 3 * STRIDE >= batch->size)
+    index += distance;
+    if (index + 2 * STRIDE >= batch->size)
         return (struct slice){0};
     const rd_kafka_message_t *const *ahead =
         (const rd_kafka_message_t *const *)batch->messages + index;
-    __builtin_prefetch(ahead[3 * STRIDE]);
-    __builtin_prefetch((const char *)ahead[3 * STRIDE] + 2 * CACHE_LINE);
-    const rd_kafka_message_t *message = ahead[2 * STRIDE];
+    __builtin_prefetch(ahead[2 * STRIDE]);
+    __builtin_prefetch((const char *)ahead[2 * STRIDE] + 2 * CACHE_LINE);
+    const rd_kafka_message_t *message = ahead[STRIDE];
     __builtin_prefetch(message->key);
     for (size_t at = 0; at < message->len && at < MOST_LINES * CACHE_LINE; at += CACHE_LINE)
         __builtin_prefetch((const char *)message->payload + at);
-    return (struct slice){ahead[STRIDE]->key, ahead[STRIDE]->key_len};
+    return (struct slice){ahead[0]->key, ahead[0]->key_len};
 }
 
 void batch_record(const struct batch *batch, size_t index, struct record *record) {

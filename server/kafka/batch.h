@@ -16,9 +16,9 @@ size_t batch_size(const struct batch *batch);
 /* The record lasts until the batch is emptied, and has no headers yet. */
 void batch_record(const struct batch *batch, size_t index, struct record *record);
 
-/* Has the processor fetch the records that come a little after this one, and gives the key of one
- * of them, or null near the end. */
-struct slice batch_look_ahead(const struct batch *batch, size_t index);
+/* The key of the record that comes a distance after this one, or null near the end. It also has the
+ * processor fetch the records beyond that. */
+struct slice batch_look_ahead(const struct batch *batch, size_t index, size_t distance);
 
 /* Adds the headers, which last until the next such call. */
 bool batch_add_headers(struct batch *batch, size_t index, struct record *record,

@@ -4,8 +4,6 @@
 
 #include <sys/param.h>
 
-enum { KEYS_AHEAD = 8 };
-
 struct lookup {
     struct call *call;
     struct served_table *table;
@@ -49,7 +47,7 @@ static enum lookup_result failure_result(const struct call *call) {
 }
 
 /* Has the memory that the next key needs fetched while earlier keys are answered. */
-static void expect_key(const struct view *view, struct wire_reader *keys) {
+static void expect_key(struct view *view, struct wire_reader *keys) {
     struct ktable_bytes key;
     if (wire_read_bytes(keys, &key))
         view_expect(view, (struct slice){key.data, key.size});
@@ -70,7 +68,7 @@ static bool write_rows(struct lookup *lookup, struct wire_reader keys, size_t co
     size_t start = call->reply->size;
     struct wire_reader coming = keys;
     for (size_t i = 0, expected = 0; i < count; i++) {
-        for (; count > 1 && expected < MIN(count, i + KEYS_AHEAD); expected++)
+        for (; count > 1 && expected < MIN(count, i + VIEW_LOOK_AHEAD); expected++)
             expect_key(lookup->view, &coming);
         if (call->reply->size - start > WIRE_MAX_MGET_BYTES)
             return fail(&call->error, ERROR_TOO_LARGE,

@@ -8,8 +8,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-enum { LINK_SIZE = 4 };
-
 static MDB_val to_lmdb(struct slice bytes) {
     return (MDB_val){bytes.size, (void *)bytes.data};
 }

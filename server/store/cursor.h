@@ -8,6 +8,8 @@
 #include "store/entry.h"
 #include "store/tree.h"
 
+enum { LINK_SIZE = 4 };
+
 struct cursor;
 
 /* One writing cursor at a time, and it stays in its thread. A reading one may change threads. */
@@ -20,7 +22,7 @@ void cursor_close(struct cursor *cursor);
 void cursor_rest(struct cursor *cursor);
 bool cursor_renew(struct cursor *cursor, struct error *error);
 
-/* Differs between any two commits. */
+/* Rises with each commit. A writing cursor gives that of the commit that it would make. */
 uint64_t cursor_commit_id(const struct cursor *cursor);
 
 /* An entry with a null key means that there is none. */

@@ -85,6 +85,7 @@ static void *destroy(void *argument) {
         generation->resting_views = view->next_resting;
         view_destroy(view);
     }
+    shortcuts_release(generation->shortcuts);
     tree_close(generation->tree);
     pthread_mutex_destroy(&generation->mutex);
     free((void *)generation->filter.words);
@@ -141,27 +142,6 @@ bool generation_manifest(struct generation *generation, struct manifest *manifes
         manifest_copy(manifest, view_manifest(view));
     view_close(view);
     return view != NULL;
-}
-
-static bool fill_filter(struct view *view, const atomic_bool *cancelled, struct error *error) {
-    for (struct walk walk = {0}; view_walk(view, &walk, error);) {
-        if (!walk.entry.key.data)
-            return true;
-        if (cancelled && *cancelled)
-            return fail(error, ERROR_UNAVAILABLE, "the check was cancelled");
-        filter_add(&view->generation->filter, stored_key_hash(walk.entry.key));
-    }
-    return false;
-}
-
-bool generation_check(struct generation *generation, const atomic_bool *cancelled,
-                      struct error *error) {
-    struct view *view = generation_view(generation, error);
-    bool sound = view && fill_filter(view, cancelled, error);
-    view_close(view);
-    if (sound)
-        generation->filter_is_full = true;
-    return sound;
 }
 
 const char *generation_damage(const struct generation *generation) {

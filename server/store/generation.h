@@ -38,10 +38,13 @@ struct view *generation_view(struct generation *generation, struct error *error)
 bool generation_manifest(struct generation *generation, struct manifest *manifest,
                          struct error *error);
 
-/* Reads every entry and compares the sums with the manifest. Passing also makes misses faster.
+/* Reads every entry and compares the sums with the manifest. Passing also makes reads faster.
  * Gives up with ERROR_UNAVAILABLE once *cancelled, which may be null, is true. */
 bool generation_check(struct generation *generation, const atomic_bool *cancelled,
                       struct error *error);
+
+/* Rows have changed, so that another check would make reads faster again. */
+bool generation_changed_since_check(struct generation *generation);
 
 /* What any reader or writer has found wrong with the file, or null. */
 const char *generation_damage(const struct generation *generation);

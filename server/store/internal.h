@@ -4,6 +4,7 @@
 #include "store/cursor.h"
 #include "store/filter.h"
 #include "store/generation.h"
+#include "store/shortcuts.h"
 
 #include <pthread.h>
 
@@ -11,16 +12,26 @@ struct generation {
     struct tree *tree;
     char *folder;
     atomic_int holders;
-    struct filter filter;       /* gets every key written since the file was opened */
-    atomic_bool filter_is_full; /* and has got the older ones too */
-    pthread_mutex_t mutex;
-    struct view *resting_views; /* under the mutex */
+    struct filter filter;             /* gets every key written since the file was opened */
+    atomic_bool filter_is_full;       /* and has got the older ones too */
+    _Atomic uint64_t rows_changed_in; /* the last commit that did, set before it is made */
+
+    pthread_mutex_t mutex; /* guards what follows */
+    struct view *resting_views;
+    struct shortcuts *shortcuts;
+    uint64_t checked_commit_id; /* the one that the shortcuts are of */
 };
+
+/* Keys, between fetching a shortcut and fetching its entry. */
+enum { EXPECTATION_DELAY = VIEW_LOOK_AHEAD / 2 };
 
 struct view {
     struct generation *generation;
     struct cursor *cursor;
     bool filtered;
+    struct shortcuts *shortcuts;          /* if they hold for this commit */
+    uint64_t expected[EXPECTATION_DELAY]; /* the hashes last expected, as a ring */
+    size_t expected_count;
     struct manifest manifest;
     uint64_t manifest_commit_id;
     struct view *next_resting;

@@ -24,6 +24,10 @@ struct update *update_begin(struct generation *generation, struct manifest *mani
     return update;
 }
 
+static void note_row_change(struct update *update) {
+    update->generation->rows_changed_in = cursor_commit_id(update->cursor);
+}
+
 bool update_apply(struct update *update, const struct row_change *change, struct error *error) {
     struct stored_key room;
     struct entry entry = entry_of_change(change, &room, &update->fresh);
@@ -36,6 +40,7 @@ bool update_apply(struct update *update, const struct row_change *change, struct
     }
     tally_count(&update->manifest->tally, entry, 1);
     filter_add(&update->generation->filter, stored_key_hash(entry.key));
+    note_row_change(update);
     return cursor_put(update->cursor, entry, error);
 }
 
@@ -53,6 +58,7 @@ bool update_forget_deletes(struct update *update, int64_t before_ms, struct buff
         if (entry_forgettable(entry, before_ms)) {
             tally_count(&update->manifest->tally, entry, -1);
             remember(place, entry.key);
+            note_row_change(update);
             going = cursor_delete(cursor, buffer_slice(place), error) &&
                     cursor_seek(cursor, buffer_slice(place), &entry, error);
         } else {

@@ -33,6 +33,16 @@ static bool begin(struct view *view, struct error *error) {
     return view->cursor != NULL;
 }
 
+/* They hold if no row has changed between their commit and the view's, whichever came first. */
+static void take_shortcuts(struct view *view) {
+    struct generation *generation = view->generation;
+    pthread_mutex_lock(&generation->mutex);
+    uint64_t earlier = MIN(generation->checked_commit_id, view->manifest_commit_id);
+    if (generation->shortcuts && generation->rows_changed_in <= earlier)
+        view->shortcuts = shortcuts_hold(generation->shortcuts);
+    pthread_mutex_unlock(&generation->mutex);
+}
+
 struct view *generation_view(struct generation *generation, struct error *error) {
     pthread_mutex_lock(&generation->mutex);
     struct view *view = generation->resting_views;
@@ -47,6 +57,7 @@ struct view *generation_view(struct generation *generation, struct error *error)
         view_destroy(view);
         return NULL;
     }
+    take_shortcuts(view);
     generation_hold(generation);
     return view;
 }
@@ -56,6 +67,8 @@ void view_close(struct view *view) {
         return;
     struct generation *generation = view->generation;
     cursor_rest(view->cursor);
+    shortcuts_release(view->shortcuts);
+    view->shortcuts = NULL;
     pthread_mutex_lock(&generation->mutex);
     view->next_resting = generation->resting_views;
     generation->resting_views = view;
@@ -67,21 +80,32 @@ const struct manifest *view_manifest(const struct view *view) {
     return &view->manifest;
 }
 
-void view_expect(const struct view *view, struct slice key) {
+void view_expect(struct view *view, struct slice key) {
+    if (!view->filtered || key.size > PLAIN_KEY_MAX)
+        return;
+    const struct filter *filter = &view->generation->filter;
     struct stored_key room;
-    if (view->filtered && key.size <= PLAIN_KEY_MAX)
-        __builtin_prefetch((const void *)filter_word(
-            &view->generation->filter, stored_key_hash(stored_key_make(&room, SPACE_ROWS, key))));
+    uint64_t hash = stored_key_hash(stored_key_make(&room, SPACE_ROWS, key));
+    __builtin_prefetch((const void *)filter_word(filter, hash));
+    if (!view->shortcuts)
+        return;
+    shortcuts_expect(view->shortcuts, hash);
+    uint64_t *earlier = &view->expected[view->expected_count++ % EXPECTATION_DELAY];
+    if (filter_may_hold(filter, *earlier))
+        shortcuts_expect_entry(view->shortcuts, *earlier);
+    *earlier = hash;
 }
 
 bool view_get(struct view *view, struct slice key, struct row *row, struct error *error) {
     *row = (struct row){.kind = ROW_ABSENT};
     struct stored_key room;
     struct slice stored = stored_key_make(&room, SPACE_ROWS, key);
-    if (view->filtered && !filter_may_hold(&view->generation->filter, stored_key_hash(stored)))
+    uint64_t hash = stored_key_hash(stored);
+    if (view->filtered && !filter_may_hold(&view->generation->filter, hash))
         return true;
     struct entry entry;
-    if (!cursor_find(view->cursor, stored, &entry, error))
+    bool found = view->shortcuts && shortcuts_find(view->shortcuts, hash, stored, &entry);
+    if (!found && !cursor_find(view->cursor, stored, &entry, error))
         return false;
     if (entry.key.data)
         *row = entry_row(entry);

@@ -16,8 +16,9 @@ const struct manifest *view_manifest(const struct view *view);
 /* A key without a row gives ROW_ABSENT. */
 bool view_get(struct view *view, struct slice key, struct row *row, struct error *error);
 
-/* Says that the key will probably be asked for in a microsecond or so. */
-void view_expect(const struct view *view, struct slice key);
+/* Says that the key will probably be asked for, after about this many others. */
+enum { VIEW_LOOK_AHEAD = 8 };
+void view_expect(struct view *view, struct slice key);
 
 /* Returns false to end the scan. */
 typedef bool row_visitor(void *context, struct slice key, const struct row *row);

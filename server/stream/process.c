@@ -175,7 +175,7 @@ static enum step handle_all(struct worker *worker, struct pending *pending, stru
         const char *last_topic = record->topic;
         message.index = pending->done;
         /* Most streams join on the key. For the others this hint is only wasted. */
-        struct slice coming_key = batch_look_ahead(message.batch, message.index);
+        struct slice coming_key = batch_look_ahead(message.batch, message.index, VIEW_LOOK_AHEAD);
         if (worker->stream->table_count > 0)
             view_expect(worker->views[0], coming_key);
         batch_record(message.batch, message.index, &message.record);

@@ -1,8 +1,7 @@
-/* What the writer does between records: it notes confirmations, forgets old deletes, and rewrites a
- * file that has grown loose. None of it changes a row, so failing to do it is only worth a warning.
- */
+/* What the writer does between records: it notes confirmations, forgets old deletes, rewrites a
+ * file that has grown loose, and has a changed one checked again. None of it changes a row, so
+ * failing to do it is only worth a warning. */
 #include "base/clock.h"
-
 #include "table/rules.h"
 #include "table/writer.h"
 
@@ -12,7 +11,8 @@ enum {
     CONFIRMATION_NOTE_MS = 60 * 1000,
     QUIET_MS = 1000,
     RETRY_MS = 60 * 1000,
-    REWRITE_REST = 10, /* times as long as it took */
+    CHECKED_ENTRIES_PER_MS = 100, /* on average: a small share of one core */
+    REWRITE_REST = 10,            /* times as long as it took */
 };
 #define LOOSE_RATIO 1.5
 
@@ -75,6 +75,12 @@ static bool has_grown_loose(const struct writer *writer) {
            LOOSE_RATIO * packed_bytes + FILE_SLACK_BYTES;
 }
 
+static void check_again(struct writer *writer, int64_t now_ms) {
+    writer_take_up(writer, generation_hold(writer->generation));
+    writer->check_due_ms =
+        now_ms + QUIET_MS + writer->manifest.tally.entries / CHECKED_ENTRIES_PER_MS;
+}
+
 static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *error) {
     const struct tally *tally = &writer->manifest.tally;
     int64_t retention_ms =
@@ -87,6 +93,9 @@ static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *
         return rewrite(writer, error);
     if (now_ms >= writer->sweep_due_ms && tally->entries > tally->rows + tally->unreadable_keys)
         return forget_some_deletes(writer, retention_ms, error);
+    if (now_ms >= MAX(writer->check_due_ms, writer->changed_ms + QUIET_MS) &&
+        generation_changed_since_check(writer->generation))
+        check_again(writer, now_ms);
     return true;
 }
 

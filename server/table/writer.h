@@ -32,6 +32,7 @@ struct writer {
     /* Upkeep. */
     int64_t upkeep_due_ms;
     int64_t changed_ms;
+    int64_t check_due_ms;
     int64_t rewrite_due_ms;
     double packed_ratio; /* of a new file's size to its entries' */
     int64_t sweep_due_ms;

@@ -219,6 +219,34 @@ Test(store, a_view_outlives_its_generation_unchanged) {
     view_close(view);
 }
 
+Test(store, shortcuts_outlast_commits_that_change_no_row_and_no_others) {
+    merge(2000, 0);
+    must(generation_check(generation, NULL, &error));
+    for (int commit = 0; commit < 20; commit++) {
+        manifest_widen(&manifest, PARTITIONS + 10 * commit); /* until its page splits */
+        update_in_place(0);
+        assert_equal_to_the_map();
+    }
+    cr_assert_not(generation_changed_since_check(generation));
+
+    struct view *earlier = generation_view(generation, &error);
+    static struct model model_then[KEYS][PARTITIONS];
+    memcpy(model_then, model, sizeof model);
+    update_in_place(2000);
+    cr_assert(generation_changed_since_check(generation));
+    assert_equal_to_the_map();
+    must(generation_check(generation, NULL, &error));
+    assert_equal_to_the_map();
+
+    memcpy(model, model_then, sizeof model);
+    for (int number = 0; number < KEYS; number++) {
+        struct row row;
+        must(view_get(earlier, key_of(number), &row, &error));
+        cr_assert(is_expected(number, &row), "key %d", number);
+    }
+    view_close(earlier);
+}
+
 static int64_t entries_worth_keeping(int64_t forget_before_ms) {
     int64_t count = 0;
     for (int number = 0; number < KEYS; number++) {

@@ -1,0 +1,51 @@
+/* The pass over a whole generation, which proves it sound and makes it quick to read. */
+#include "store/internal.h"
+
+static bool visit_entries(struct view *view, struct shortcuts *shortcuts,
+                          const atomic_bool *cancelled, struct error *error) {
+    for (struct walk walk = {0}; view_walk(view, &walk, error);) {
+        if (!walk.entry.key.data)
+            return true;
+        if (cancelled && *cancelled)
+            return fail(error, ERROR_UNAVAILABLE, "the check was cancelled");
+        uint64_t hash = stored_key_hash(walk.entry.key);
+        filter_add(&view->generation->filter, hash);
+        if (shortcuts)
+            shortcuts_add(shortcuts, hash, walk.entry);
+    }
+    return false;
+}
+
+/* Gives back the shortcuts that these replace. */
+static struct shortcuts *put_to_use(struct view *view, struct shortcuts *shortcuts) {
+    struct generation *generation = view->generation;
+    generation->filter_is_full = true;
+    pthread_mutex_lock(&generation->mutex);
+    struct shortcuts *replaced = generation->shortcuts;
+    generation->shortcuts = shortcuts;
+    generation->checked_commit_id = view->manifest_commit_id;
+    pthread_mutex_unlock(&generation->mutex);
+    return replaced;
+}
+
+bool generation_check(struct generation *generation, const atomic_bool *cancelled,
+                      struct error *error) {
+    struct view *view = generation_view(generation, error);
+    struct entry manifest;
+    struct shortcuts *shortcuts = NULL;
+    bool sound = view && cursor_find(view->cursor, MANIFEST_KEY, &manifest, error);
+    if (sound)
+        shortcuts = shortcuts_new(generation->folder, manifest, view->manifest.tally.entries);
+    sound = sound && visit_entries(view, shortcuts, cancelled, error);
+    shortcuts_release(sound ? put_to_use(view, shortcuts) : shortcuts);
+    view_close(view);
+    return sound;
+}
+
+bool generation_changed_since_check(struct generation *generation) {
+    pthread_mutex_lock(&generation->mutex);
+    bool changed =
+        generation->shortcuts && generation->rows_changed_in > generation->checked_commit_id;
+    pthread_mutex_unlock(&generation->mutex);
+    return changed;
+}

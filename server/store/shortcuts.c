@@ -1,0 +1,152 @@
+#include "store/shortcuts.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "store/cursor.h"
+#include "store/guard.h"
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    CACHE_LINE = 64,
+    LINES_AHEAD = 4,
+    BUCKET_SLOTS = 8,
+    ENTRIES_PER_BUCKET = 5, /* about one entry in forty then finds its bucket full */
+    TAG_BITS = 12,
+    SIZE_BITS = 12,
+    DISTANCE_BITS = 40,
+    /* The manifest's page is rewritten even when no row changes. No page is larger than this. */
+    MANIFEST_REACH = 64 * KIB,
+};
+
+struct slot {
+    uint64_t tag : TAG_BITS;          /* from the hash */
+    uint64_t size : SIZE_BITS;        /* of the key, the link and the bytes; 0 in a free slot */
+    int64_t distance : DISTANCE_BITS; /* from the manifest's key to this one */
+};
+
+struct bucket {
+    struct slot slots[BUCKET_SLOTS];
+};
+
+_Static_assert(sizeof(struct bucket) == CACHE_LINE, "a bucket is fetched at one go");
+
+struct shortcuts {
+    struct bucket *buckets;
+    uint64_t bucket_count;
+    const char *origin;
+    atomic_int holders;
+};
+
+struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64_t entry_count) {
+    int file =
+        entry_count <= LIMIT_SHORTCUT_ENTRIES ? file_unnamed(folder, &(struct error){0}) : -1;
+    if (file < 0)
+        return NULL;
+    uint64_t bucket_count = (uint64_t)entry_count / ENTRIES_PER_BUCKET + 1;
+    size_t size = bucket_count * sizeof(struct bucket);
+    void *buckets = posix_fallocate(file, 0, (off_t)size) == 0
+                        ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                        : MAP_FAILED;
+    close(file);
+    if (buckets == MAP_FAILED)
+        return NULL;
+    struct shortcuts *shortcuts = allocate(1, sizeof *shortcuts);
+    *shortcuts = (struct shortcuts){buckets, bucket_count, manifest.key.data, 1};
+    return shortcuts;
+}
+
+struct shortcuts *shortcuts_hold(struct shortcuts *shortcuts) {
+    shortcuts->holders++;
+    return shortcuts;
+}
+
+void shortcuts_release(struct shortcuts *shortcuts) {
+    if (!shortcuts || --shortcuts->holders > 0)
+        return;
+    munmap(shortcuts->buckets, shortcuts->bucket_count * sizeof(struct bucket));
+    free(shortcuts);
+}
+
+static struct bucket *bucket_of(const struct shortcuts *shortcuts, uint64_t hash) {
+    return &shortcuts->buckets[(hash >> 32) * shortcuts->bucket_count >> 32];
+}
+
+static unsigned tag_of(uint64_t hash) {
+    return hash & ((1U << TAG_BITS) - 1);
+}
+
+/* The slot with the hash's tag, or else a free one, or null. */
+static struct slot *slot_of(const struct shortcuts *shortcuts, uint64_t hash) {
+    struct slot *slots = bucket_of(shortcuts, hash)->slots;
+    for (struct slot *slot = slots; slot < slots + BUCKET_SLOTS; slot++)
+        if (slot->tag == tag_of(hash) || slot->size == 0)
+            return slot;
+    return NULL;
+}
+
+/* A call that touches a map, where a failing disk shows as a fault. */
+struct access {
+    const struct shortcuts *shortcuts;
+    uint64_t hash;
+    struct entry entry;
+    bool found;
+};
+
+static void add(void *argument) {
+    const struct access *access = argument;
+    struct entry entry = access->entry;
+    size_t size = entry.key.size + LINK_SIZE + entry.bytes.size;
+    int64_t distance = entry.key.data - access->shortcuts->origin;
+    bool in_one_piece = entry.bytes.data == entry.key.data + entry.key.size + LINK_SIZE;
+    struct slot *slot = slot_of(access->shortcuts, access->hash);
+    if (slot && in_one_piece && size < 1U << SIZE_BITS && llabs(distance) > MANIFEST_REACH &&
+        llabs(distance) < INT64_C(1) << (DISTANCE_BITS - 1))
+        *slot = (struct slot){tag_of(access->hash), size, distance};
+}
+
+void shortcuts_add(struct shortcuts *shortcuts, uint64_t hash, struct entry entry) {
+    guard_call(add, &(struct access){shortcuts, hash, .entry = entry});
+}
+
+void shortcuts_expect(const struct shortcuts *shortcuts, uint64_t hash) {
+    __builtin_prefetch(bucket_of(shortcuts, hash));
+}
+
+static void expect_entry(void *argument) {
+    const struct access *access = argument;
+    const struct slot *slot = slot_of(access->shortcuts, access->hash);
+    for (size_t at = 0;
+         slot && slot->size && at < slot->size + CACHE_LINE - 1U && at < LINES_AHEAD * CACHE_LINE;
+         at += CACHE_LINE)
+        __builtin_prefetch(access->shortcuts->origin + slot->distance + at);
+}
+
+void shortcuts_expect_entry(const struct shortcuts *shortcuts, uint64_t hash) {
+    guard_call(expect_entry, &(struct access){shortcuts, .hash = hash});
+}
+
+static void find(void *argument) {
+    struct access *access = argument;
+    struct entry *entry = &access->entry;
+    const struct slot *slot = slot_of(access->shortcuts, access->hash);
+    size_t head = entry->key.size + LINK_SIZE;
+    if (!slot || slot->size <= head)
+        return;
+    const char *place = access->shortcuts->origin + slot->distance;
+    entry->bytes = (struct slice){place + head, slot->size - head};
+    access->found = memcmp(place, entry->key.data, entry->key.size) == 0 && entry_intact(*entry);
+    entry->key.data = place;
+}
+
+bool shortcuts_find(const struct shortcuts *shortcuts, uint64_t hash, struct slice stored_key,
+                    struct entry *entry) {
+    struct access access = {shortcuts, hash, .entry = {.key = stored_key}};
+    bool found = guard_call(find, &access) && access.found;
+    *entry = access.entry;
+    return found;
+}
