@@ -12,7 +12,7 @@ from harness.waiting import wait_until
 
 
 class Gate:
-    """The table `list` and the stream `gate`, on topics of their own, and a server not yet started."""
+    """The table `list` and the stream `gate`, on new topics, and a server not yet started."""
 
     def __init__(
         self,

@@ -38,15 +38,19 @@ class Relay:
         kafka.produce(self.topic, [("key0", {})])
 
     def config(self, **settings: object) -> str:
-        stream = {
-            "from": self.source,
-            "group": self.group,
-            "join": "list on kafka.key",
-            "drop_if": "list is not null",
-            "keep_if": "n >= 0",
-            "to": self.sink,
-            "dead_letter": self.dead,
-        } | self.settings | settings
+        stream = (
+            {
+                "from": self.source,
+                "group": self.group,
+                "join": "list on kafka.key",
+                "drop_if": "list is not null",
+                "keep_if": "n >= 0",
+                "to": self.sink,
+                "dead_letter": self.dead,
+            }
+            | self.settings
+            | settings
+        )
         given = {name: value for name, value in stream.items() if value is not None}
         return section("table list", {"topic": self.topic}) + section("stream relay", given)
 
