@@ -7,7 +7,7 @@ import pytest
 
 from harness.kafka import Kafka, unique
 from harness.server import RpcError, Server, section
-from harness.tables import assert_table_is_topic
+from harness.tables import assert_table_holds, replay
 from harness.waiting import wait_until
 
 
@@ -59,18 +59,14 @@ class Gate:
 
     def passed(self, tag: str) -> set[str]:
         """The keys that got through with this tag, once all that was sent is committed."""
-        ends = self.kafka.end_offsets(self.source)
-        wait_until(
-            lambda: self.kafka.committed(self.server.group("gate"), self.source) == ends,
-            lambda: f"the stream to finish; {self.server.call('status')}",
-        )
+        self.kafka.wait_committed(self.server.group("gate"), self.source)
         return {out.key.decode() for out in self.kafka.consume(self.sink) if out.json["tag"] == tag}
 
     def lets_through(self, keys: Iterable[str]) -> set[str]:
         return self.passed(self.send(keys))
 
     def assert_table_is_topic(self) -> None:
-        assert_table_is_topic(self.server, "list", self.kafka, self.topic)
+        assert_table_holds(self.server, "list", replay(self.kafka.consume(self.topic)))
 
     def assert_holds_back(self, state: str, reason: str) -> str:
         """The table is in this state, lookups fail, and a message waits. Returns its tag."""

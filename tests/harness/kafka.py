@@ -175,6 +175,15 @@ class Kafka:
             wanted = [TopicPartition(topic, number) for number in self.partitions(topic)]
             return [max(0, offset) for offset in offsets_of(consumer.committed(wanted, PATIENCE))]
 
+    def wait_committed(self, group: str, topic: str, timeout: float = PATIENCE) -> None:
+        """Until the group has committed all that the topic holds now."""
+        ends = self.end_offsets(topic)
+        wait_until(
+            lambda: self.committed(group, topic) == ends,
+            lambda: f"group {group} to reach {ends}; it is at {self.committed(group, topic)}",
+            timeout,
+        )
+
     def produce(
         self, topic: str, records: Iterable[tuple[Any, ...]], producer: Producer | None = None
     ) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from harness.kafka import Kafka, Record
 from harness.programs import BUILD, environment
 from harness.server import Server
+from harness.tables import assert_table_holds, replay
 
 HOUR_MS = 3_600_000
 
@@ -38,19 +39,12 @@ class Listing:
         return self.kafka.consume(self.topic)
 
     def replay(self) -> dict[str, Any]:
-        """The rows that the topic stands for, worked out here and not by ktabled."""
-        last = {(record.key, record.partition): record for record in self.records()}
-        ranked = sorted(last.values(), key=lambda record: (record.timestamp, record.partition))
-        winners = {record.key.decode(): record for record in ranked}
-        return {key: record.json for key, record in winners.items() if record.value is not None}
+        """The rows that the topic stands for, without the deleted keys."""
+        return {key.decode(): row for key, row in replay(self.records()).items() if row is not None}
 
-    def serves(self, rows: Mapping[str, Any]) -> bool:
-        """Whether the server, once it has caught up, has these rows and no others."""
-        keys = list(rows)
-        self.server.wait_ready().get("list", "", fresh=True)
-        pages = (keys[at : at + 5000] for at in range(0, len(keys), 5000))
-        served = [row for page in pages for row in self.server.call("mget", "list", page)]
-        return served == list(rows.values()) and self.server.table("list")["rows"] == len(rows)
+    def assert_serves(self, rows: Mapping[str, Any]) -> None:
+        __tracebackhide__ = True
+        assert_table_holds(self.server, "list", {key.encode(): row for key, row in rows.items()})
 
     def snapshot(self, name: str = "list.snapshot") -> Path:
         path = self.server.folder / name

@@ -90,8 +90,7 @@ class Relay:
         return self.kafka.committed(self.group, self.source)
 
     def wait_committed(self, timeout: float = 120) -> None:
-        ends = self.kafka.end_offsets(self.source)
-        wait_until(lambda: self.committed() == ends, lambda: f"{ends}: {self.committed()}", timeout)
+        self.kafka.wait_committed(self.group, self.source, timeout)
 
     def arrivals(self) -> Counter[int]:
         """How often each number is in the sink or among the dead letters."""

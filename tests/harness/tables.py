@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from harness.kafka import Kafka, Record
+from harness.kafka import Record
 from harness.server import Server
 
 # A topic whose old records and deletes are gone within seconds, given a broker with QUICK_CLEANER.
@@ -33,14 +33,10 @@ def assert_table_holds(server: Server, table: str, expected: dict[bytes, Any]) -
     """Exactly these rows, once the table is current. A key with None must have no row."""
     __tracebackhide__ = True
     server.wait_table(table, state="ready")
+    server.get(table, "", fresh=True)
     keys = list(expected)
     for start in range(0, len(keys), 1000):
         asked = keys[start : start + 1000]
-        found = server.call("mget", table, asked, {"fresh": True})
+        found = server.call("mget", table, asked)
         assert dict(zip(asked, found, strict=True)) == {key: expected[key] for key in asked}
     assert server.table(table)["rows"] == sum(row is not None for row in expected.values())
-
-
-def assert_table_is_topic(server: Server, table: str, kafka: Kafka, topic: str) -> None:
-    __tracebackhide__ = True
-    assert_table_holds(server, table, replay(kafka.consume(topic)))

@@ -56,12 +56,7 @@ def test_each_message_gets_its_verdict(kafka, job, new_server):
         ),
     ]
     assert server.call("mget", "blacklist", ["bob", "cat"]) == [{"hashes": "b1"}, None]
-    wait_until(
-        lambda: (
-            kafka.committed(server.group("messages"), job.source) == kafka.end_offsets(job.source)
-        ),
-        "the commit",
-    )
+    kafka.wait_committed(server.group("messages"), job.source)
 
 
 def test_a_row_written_just_before_its_message_blocks_it(kafka, job, new_server):

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from harness import Record, wait_until
+from harness import Record
 from harness.blacklist import BlacklistJob
 
 KEYS = ["", " ", "ann", "Ann", "ann ", "a,b", "ü", "u\u0308", "日本", "🙂", "\0", 'q"\\', "k" * 600]
@@ -76,9 +76,8 @@ def both(kafka, new_server, new_peer):
         peer = new_peer(**options, properties={"commit.interval.ms": 100}).start()
         server = new_server(job.config()).start()
 
-        ends = kafka.end_offsets(job.source)
         for group in (peer.group, server.group("messages")):
-            wait_until(lambda group=group: kafka.committed(group, job.source) == ends, group)
+            kafka.wait_committed(group, job.source)
         return [
             (kafka.consume(outputs), kafka.consume(letters))
             for outputs, letters in ((job.sink, job.dead), (sink, dead))

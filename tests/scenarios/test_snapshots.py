@@ -73,7 +73,7 @@ def test_a_new_machine_is_seeded_and_reads_only_what_came_since(serving, new_lis
         seeded.server.get("list", "bad")
     source.load({"bad": None})
     del rows["k1"]
-    assert seeded.serves(rows | {"new": 2})
+    seeded.assert_serves(rows | {"new": 2})
 
 
 def test_a_pipe_will_do_at_either_end(serving, new_listing):
@@ -140,7 +140,7 @@ def test_a_killed_restore_leaves_what_was_there(serving):
         wait_until(lambda: draft.exists() and draft.stat().st_size > 1e6, "the draft")
         process.kill()
     listing.server.start().wait_table("list", state="ready", records_read=0, rebuilds=0)
-    assert listing.serves(rows)
+    listing.assert_serves(rows)
     assert not draft.exists()
 
 
@@ -155,7 +155,7 @@ def test_a_snapshot_of_a_topic_since_recreated_is_rebuilt(serving):
     assert "recreated" in listing.server.ktabled("verify", "--topic", snapshot, status=1).stderr
     listing.server.ktabled("restore", "list", snapshot)
     listing.server.start().wait_table("list", state="ready", rebuilds=1)
-    assert listing.serves(numbered_rows(80, night=1))
+    listing.assert_serves(numbered_rows(80, night=1))
 
 
 def test_keep_rotates_a_folder_and_touches_nothing_else(serving, tmp_path):
@@ -214,7 +214,7 @@ def test_a_stalled_reader_gets_its_moment_and_pins_nothing(serving, cleanup):
 
     said = server.ktabled("sync", "list", "-", stdin=start + reader.stdout.read()).stdout
     assert b"200 changed" in said
-    assert listing.serves(rows)
+    listing.assert_serves(rows)
 
 
 @pytest.mark.threads
