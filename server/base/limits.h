@@ -25,6 +25,7 @@
 #define LIMIT_TURN_US 1000             /* spent on one client before the others are served */
 #define LIMIT_FRESH_WAIT_MS 10000L     /* a `fresh` lookup's wait for the barrier */
 #define LIMIT_PAGE_ROWS 1000           /* in a page of a scan that sets no limit */
+#define LIMIT_PAGE_DELETES 10000       /* deleted keys that a page passes over before it ends */
 #define LIMIT_PAGE_BYTES (1 * MIB)     /* a page ends at the row that passes this */
 
 /* The HTTP port */

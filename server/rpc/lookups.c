@@ -134,9 +134,10 @@ bool method_mget(struct call *call) {
 
 struct page {
     struct lookup lookup;
-    struct slice after; /* and then, the last key written */
+    struct slice after; /* and then, the last key passed */
     int64_t limit;
     int64_t count;
+    int64_t deletes;
     size_t start;
     bool more, failed;
 };
@@ -153,13 +154,16 @@ static bool take_page_option(struct call *call, struct ktable_bytes name, void *
 static bool add_to_page(void *context, struct slice key, const struct row *row) {
     struct page *page = context;
     struct call *call = page->lookup.call;
-    page->more = page->count == page->limit || call->reply->size - page->start > LIMIT_PAGE_BYTES;
+    bool full = page->count == page->limit || call->reply->size - page->start > LIMIT_PAGE_BYTES;
+    page->more = row->kind == ROW_ABSENT ? ++page->deletes > LIMIT_PAGE_DELETES : full;
     if (page->more)
         return false;
+    page->after = key;
+    if (row->kind == ROW_ABSENT)
+        return true;
     msgpack_pack_array(&call->result, 2);
     msgpack_pack_bin_with_body(&call->result, key.data, key.size);
     page->failed = !write_row(call, row, page->lookup.flags);
-    page->after = key;
     page->count++;
     return !page->failed;
 }
@@ -169,7 +173,8 @@ static bool write_page_rows(struct page *page, struct slice prefix) {
     struct call *call = page->lookup.call;
     msgpack_pack_array(&call->result, UINT32_MAX);
     page->start = call->reply->size;
-    if (!view_scan(page->lookup.view, prefix, page->after, add_to_page, page, &call->error))
+    if (!view_scan_with_deletes(page->lookup.view, prefix, page->after, add_to_page, page,
+                                &call->error))
         return false;
     uint32_t count = htobe32((uint32_t)page->count);
     memcpy(call->reply->data + page->start - sizeof count, &count, sizeof count);

@@ -112,7 +112,7 @@ bool view_get(struct view *view, struct slice key, struct row *row, struct error
     return true;
 }
 
-static bool scan_space(struct view *view, enum key_space space, struct slice prefix,
+static bool scan_space(struct view *view, enum key_space space, bool deletes, struct slice prefix,
                        struct slice after, row_visitor *visit, void *context, struct error *error) {
     struct stored_key rooms[2];
     struct slice plain_part = {prefix.data, MIN(prefix.size, PLAIN_KEY_MAX)};
@@ -126,7 +126,7 @@ static bool scan_space(struct view *view, enum key_space space, struct slice pre
          going = cursor_next(view->cursor, &entry, error)) {
         struct slice key = entry_user_key(entry);
         struct row row = entry_row(entry);
-        if (row.kind != ROW_ABSENT && !slice_equal(entry.key, visited) &&
+        if ((deletes || row.kind != ROW_ABSENT) && !slice_equal(entry.key, visited) &&
             slice_starts_with(key, prefix) && !visit(context, key, &row))
             break;
     }
@@ -135,7 +135,12 @@ static bool scan_space(struct view *view, enum key_space space, struct slice pre
 
 bool view_scan(struct view *view, struct slice prefix, struct slice after, row_visitor *visit,
                void *context, struct error *error) {
-    return scan_space(view, SPACE_ROWS, prefix, after, visit, context, error);
+    return scan_space(view, SPACE_ROWS, false, prefix, after, visit, context, error);
+}
+
+bool view_scan_with_deletes(struct view *view, struct slice prefix, struct slice after,
+                            row_visitor *visit, void *context, struct error *error) {
+    return scan_space(view, SPACE_ROWS, true, prefix, after, visit, context, error);
 }
 
 static bool keep_first(void *context, struct slice key, const struct row *row) {
@@ -145,7 +150,8 @@ static bool keep_first(void *context, struct slice key, const struct row *row) {
 
 bool view_first_unreadable(struct view *view, struct row *row, struct error *error) {
     *row = (struct row){.kind = ROW_ABSENT};
-    return scan_space(view, SPACE_UNREADABLE, SLICE(""), (struct slice){0}, keep_first, row, error);
+    return scan_space(view, SPACE_UNREADABLE, false, SLICE(""), (struct slice){0}, keep_first, row,
+                      error);
 }
 
 bool view_walk(struct view *view, struct walk *walk, struct error *error) {

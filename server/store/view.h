@@ -28,6 +28,11 @@ typedef bool row_visitor(void *context, struct slice key, const struct row *row)
 bool view_scan(struct view *view, struct slice prefix, struct slice after, row_visitor *visit,
                void *context, struct error *error);
 
+/* Also visits the deletes that are still kept, for a caller that must be able to stop among them.
+ */
+bool view_scan_with_deletes(struct view *view, struct slice prefix, struct slice after,
+                            row_visitor *visit, void *context, struct error *error);
+
 /* Steps through every entry in key order, deletes and unreadable keys included. Start with a zeroed
  * walk. At the end the entry's key is null, and the entries seen have been compared with the
  * manifest. Nothing else may use the view meanwhile. */

@@ -74,6 +74,12 @@ def test_wrong_requests_are_named_and_cost_nothing_else(serve_rows):
         assert [wire.reply(), wire.reply()] == [(5, "bad_request", None), (6, None, 1)]
 
 
+def test_a_long_run_of_deleted_keys_does_not_hold_the_server_for_one_page(serve_rows):
+    server = serve_rows([("a", 1), *((f"m{number}", None) for number in range(25_000)), ("z", 2)])
+    assert list(pages(server, "")) == [[[b"a", 1]], [], [[b"z", 2]]]
+    assert len(server.ktable("scan", "t").stdout.splitlines()) == 2
+
+
 def test_a_scan_pages_by_rows_and_by_bytes(serve_rows, kafka):
     small = [(f"s{number:04}".encode(), number) for number in range(2500)]
     large = [(f"l{number}", json.dumps("x" * 600_000)) for number in range(5)]
