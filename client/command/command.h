@@ -65,6 +65,7 @@ struct invocation {
     int64_t timeout_ms; /* 0 is never */
     char **arguments;   /* after the subcommand's name; a null ends them */
     size_t argument_count;
+    bool literal;                 /* -- was given, so - is an argument like any other */
     struct given_option *options; /* in the order given */
     size_t option_count;
 };

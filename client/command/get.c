@@ -135,7 +135,8 @@ static enum exit_status get_one(const struct invocation *invocation, struct ktab
 
 static enum exit_status run_get(const struct invocation *invocation) {
     const char *first = invocation->arguments[1];
-    bool from_input = !first || (invocation->argument_count == 2 && strcmp(first, "-") == 0);
+    bool from_input = !first || (invocation->argument_count == 2 && !invocation->literal &&
+                                 strcmp(first, "-") == 0);
     if (from_input || invocation->argument_count > 2 || option_text(invocation, OPTION_JSON))
         return get_many(invocation, from_input);
     struct buffer key = {0};

@@ -92,6 +92,7 @@ static enum exit_status run_command(const struct command *command, struct invoca
 static enum exit_status run(int count, char **words, struct invocation *invocation) {
     if (!parse_options(count, words, invocation))
         return EXIT_TROUBLE;
+    invocation->literal = strcmp(words[optind - 1], "--") == 0;
     if (option_text(invocation, OPTION_VERSION)) {
         puts("ktable " KTABLED_VERSION);
         return EXIT_YES;

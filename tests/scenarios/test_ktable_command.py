@@ -41,6 +41,10 @@ def started(server, *arguments, **how):
             process.kill()
 
 
+def test_after_two_dashes_a_dash_is_a_key(serve_rows):
+    assert serve_rows([("-", 1)]).ktable("get", "t", "--", "-").stdout == "1\n"
+
+
 def test_get_exits_as_grep_does(server):
     assert server.ktable("get", "t", "ann").stdout == '{"n":1}\n'
     assert server.ktable("get", "t", "eve", status=1).stdout == ""
