@@ -132,7 +132,9 @@ static int invoke(const struct command *command, int argc, char **argv,
     invocation->config = config;
     if (config)
         log_configure(config->server.log_level, config->server.log_format);
-    int status = command->run(invocation, &error) ? EXIT_SUCCESS : report(&error, EXIT_FAILURE);
+    int status = EXIT_SUCCESS;
+    if (!command->run(invocation, &error))
+        status = report(&error, error.code == ERROR_USAGE ? EXIT_MISTAKE : EXIT_FAILURE);
     config_free(config);
     return status;
 }

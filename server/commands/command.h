@@ -42,7 +42,7 @@ struct command {
     const struct command_option *options; /* null, or ended by a zeroed one */
     enum config_scope scope;
     bool config_optional;
-    /* On false the error is printed, and the process exits with 1. */
+    /* On false the error is printed, and the process exits with 1, or with 2 for ERROR_USAGE. */
     bool (*run)(const struct invocation *invocation, struct error *error);
 };
 

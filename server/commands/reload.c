@@ -54,10 +54,10 @@ static struct collect collect_from(const char *text) {
 static bool check_collects(const struct collect *collects, size_t count, struct error *error) {
     for (size_t i = 0; i < count; i++) {
         if (!collects[i].column.size || !collects[i].name.size || !utf8_is_valid(collects[i].name))
-            return fail(error, ERROR_INVALID, "--collect takes COLUMN, or COLUMN as NAME");
+            return fail(error, ERROR_USAGE, "--collect takes COLUMN, or COLUMN as NAME");
         for (size_t j = 0; j < i; j++)
             if (names_alike(collects[i].name, collects[j].name))
-                return fail(error, ERROR_INVALID, "--collect makes the field %.*s twice",
+                return fail(error, ERROR_USAGE, "--collect makes the field %.*s twice",
                             (int)collects[i].name.size, collects[i].name.data);
     }
     return true;
@@ -131,11 +131,12 @@ static bool read_cut_off(const struct invocation *invocation, int64_t *before_ms
     const char *text = invocation_option(invocation, "older-than");
     int64_t age_ms;
     if (!text)
-        return fail(error, ERROR_INVALID, "say which rows are to go, as with --older-than 36h");
-    if (!duration_parse(text, &age_ms, error))
-        return fail_within(error, "--older-than");
+        return fail(error, ERROR_USAGE, "say which rows are to go, as with --older-than 36h");
+    struct error cause;
+    if (!duration_parse(text, &age_ms, &cause))
+        return fail(error, ERROR_USAGE, "--older-than: %s", cause.text);
     *before_ms = clock_wall_ms() - age_ms;
-    return *before_ms > 0 || fail(error, ERROR_INVALID, "--older-than reaches back before 1970");
+    return *before_ms > 0 || fail(error, ERROR_USAGE, "--older-than reaches back before 1970");
 }
 
 static bool run_prune(const struct invocation *invocation, struct error *error) {

@@ -34,7 +34,7 @@ static bool load_named(struct trial *trial, const char *name, const char *path,
 static bool load_table(struct trial *trial, const char *option, struct error *error) {
     const char *equals = strchr(option, '=');
     if (!equals)
-        return fail(error, ERROR_INVALID, "--table takes NAME=FILE");
+        return fail(error, ERROR_USAGE, "--table takes NAME=FILE");
     char *name = text_of("%.*s", (int)(equals - option), option);
     bool loaded = load_named(trial, name, equals + 1, error);
     free(name);

@@ -147,9 +147,9 @@ static bool verify(const struct invocation *invocation, struct error *error) {
     bool compared = invocation_option(invocation, "topic") != NULL;
     bool all = invocation->operand_count == 0;
     if (!config && compared)
-        return fail(error, ERROR_INVALID, "--topic needs the configuration file, with -c FILE");
+        return fail(error, ERROR_USAGE, "--topic needs the configuration file, with -c FILE");
     if (!config && all)
-        return fail(error, ERROR_INVALID, "name a snapshot, or a configuration file with -c FILE");
+        return fail(error, ERROR_USAGE, "name a snapshot, or a configuration file with -c FILE");
     if (compared)
         interrupt_catch();
     size_t count = all ? config->table_count : invocation->operand_count;

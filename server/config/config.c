@@ -274,10 +274,10 @@ void config_free(struct config *config) {
 
 static void *not_found(const char *kind, const struct suggestion *suggestion, struct error *error) {
     if (suggestion->nearest)
-        error_set(error, ERROR_NOT_FOUND, "the configuration has no %s %s; did you mean %s?", kind,
+        error_set(error, ERROR_USAGE, "the configuration has no %s %s; did you mean %s?", kind,
                   suggestion->typed.data, suggestion->nearest);
     else
-        error_set(error, ERROR_NOT_FOUND, "the configuration has no %s %s", kind,
+        error_set(error, ERROR_USAGE, "the configuration has no %s %s", kind,
                   suggestion->typed.data);
     return NULL;
 }
@@ -296,7 +296,7 @@ const struct table_options *config_table(const struct config *config, const char
 const struct stream_options *config_stream(const struct config *config, const char *name,
                                            struct error *error) {
     if (!name && config->stream_count > 1) {
-        error_set(error, ERROR_INVALID, "the configuration has %zu streams; name one, such as %s",
+        error_set(error, ERROR_USAGE, "the configuration has %zu streams; name one, such as %s",
                   config->stream_count, config->streams[0].name);
         return NULL;
     }

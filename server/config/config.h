@@ -45,7 +45,7 @@ struct config *config_parse(const char *path, struct slice text, enum config_sco
 
 void config_free(struct config *config);
 
-/* Null with ERROR_NOT_FOUND, and the nearest name, if there is no such one. */
+/* Null with ERROR_USAGE, and the nearest name, if there is no such one. */
 const struct table_options *config_table(const struct config *config, const char *name,
                                          struct error *error);
 

@@ -100,6 +100,10 @@ bool row_format_is_plain(const struct row_format *format) {
            format->names.value.format.kind == FORMAT_JSON && !row_format_is_projected(format);
 }
 
+bool row_format_has_registry(const struct row_format *format) {
+    return format->names.key.format.schemas != NULL;
+}
+
 struct row_decoder *row_decoder_new(const struct row_format *format) {
     struct row_decoder *decoder = allocate(1, sizeof *decoder);
     decoder->format = format;

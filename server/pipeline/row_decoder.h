@@ -17,6 +17,9 @@ bool row_format_is_projected(const struct row_format *format);
 /* Whether it has text keys and JSON values, and is not projected. */
 bool row_format_is_plain(const struct row_format *format);
 
+/* Whether it reads past the Schema Registry's prefix. */
+bool row_format_has_registry(const struct row_format *format);
+
 /* One thread's working memory for a format, which must outlive it. */
 struct row_decoder;
 

@@ -130,9 +130,9 @@ static bool read_snapshot(struct export *export, int file, struct slice head, st
     struct snapshot *snapshot = snapshot_open(file, head, error);
     if (!snapshot)
         return false;
-    export->topic = text_of("%s", snapshot_manifest(snapshot)->topic);
+    manifest_copy(&export->manifest, snapshot_manifest(snapshot));
     bool read = export->options->key_column || export->options->collect_count
-                    ? fail(error, ERROR_INVALID, "--key and --collect do not apply to a snapshot")
+                    ? fail(error, ERROR_USAGE, "--key and --collect do not apply to a snapshot")
                     : add_entries(export, snapshot_entries(snapshot), error);
     snapshot_close(snapshot);
     return read;
@@ -178,7 +178,7 @@ void export_free(struct export *export) {
     buffer_free(&export->value);
     buffer_free(&export->bytes);
     sorter_free(export->sorter);
-    free(export->topic);
+    manifest_clear(&export->manifest);
     free(export);
 }
 
@@ -186,6 +186,6 @@ int64_t export_bytes(const struct export *export) {
     return sorter_bytes(export->sorter);
 }
 
-const char *export_topic(const struct export *export) {
-    return export->topic;
+const struct manifest *export_manifest(const struct export *export) {
+    return export->manifest.topic ? &export->manifest : NULL;
 }

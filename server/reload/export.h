@@ -29,8 +29,8 @@ void export_free(struct export *export);
 
 int64_t export_bytes(const struct export *export);
 
-/* The topic that a snapshot was taken of. Null for any other export. */
-const char *export_topic(const struct export *export);
+/* A snapshot's. Null for any other export. */
+const struct manifest *export_manifest(const struct export *export);
 
 /* Each entry has one version, whose value is JSON and whose offset is its line, or its number in a
  * snapshot. A snapshot's bad rows stay ROW_BAD. The spellings must outlive the source. */

@@ -12,7 +12,7 @@
 struct export {
     const struct export_options *options;
     const char *key_column;
-    char *topic;
+    struct manifest manifest; /* zeroed unless it is a snapshot */
     struct sorter *sorter;
     struct stored_key key;
     struct buffer bytes;

@@ -88,7 +88,7 @@ static bool next_row(void *context, struct entry *entry, struct error *error) {
         return true;
     if (!gather(export, entry, error))
         return false;
-    if (export->topic)
+    if (export_manifest(export))
         return true;
     struct row_change change = {.key = entry_user_key(*entry), .row = entry_row(*entry)};
     if (!write_object(export, members_of_line(export, change.row), error))

@@ -1,6 +1,8 @@
 #include "reload/guard.h"
 
 #include "reload/members.h"
+#include "value/packed.h"
+#include "value/utf8.h"
 
 #include <inttypes.h>
 
@@ -28,8 +30,16 @@ bool guard_rows(const struct table_options *table, int64_t rows, int64_t removed
                 table->min_rows);
 }
 
+/* Cells stay text, so a null arrives as the exporter spelled it. */
+static bool spells_nothing(struct slice text) {
+    return text.size == 0 || slice_equal(text, SLICE("\\N")) || names_alike(text, SLICE("null"));
+}
+
 static bool is_filled(struct value value) {
-    return value.kind != VALUE_NULL && !(value.kind == VALUE_TEXT && value.bytes.size == 0);
+    if (value_is_container(&value))
+        return items_of(&value).left > 0;
+    return value.kind == VALUE_TEXT ? !spells_nothing(text_trim(value.bytes))
+                                    : value.kind != VALUE_NULL;
 }
 
 void field_losses_count(struct field_losses *losses, struct slice field, struct slice before,

@@ -22,7 +22,7 @@ bool guard_rows(const struct table_options *table, int64_t rows, int64_t removed
 /* What becomes of one field that a stream reads. Starts zeroed. */
 struct field_losses {
     int64_t filled;  /* rows that have a value in it now */
-    int64_t emptied; /* those that would have a null or empty text */
+    int64_t emptied; /* those that would have a null, or something empty */
     int64_t removed; /* those that would not have the field */
 };
 

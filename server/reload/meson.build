@@ -12,6 +12,7 @@ server_sources += files(
   'lines.c',
   'members.c',
   'pairs.c',
+  'prefixes.c',
   'prune.c',
   'replay.c',
   'spellings.c',

@@ -6,8 +6,9 @@
 #include "kafka/settings.h"
 #include "reload/members.h"
 #include "reload/pairs.h"
-#include "reload/topic.h"
+#include "reload/prefixes.h"
 #include "store/sorter.h"
+#include "table/rules.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,8 +25,7 @@ struct sync {
     struct row_decoder *decoder;
     struct member_index index;
     struct field_losses *losses; /* by the numbers of read_fields */
-    int64_t rows_removed;
-    int64_t timestamp; /* of every record written */
+    int64_t timestamp;           /* of every record written */
     int64_t record_limit;
 
     struct sorter *plan; /* an entry for each record to write */
@@ -42,9 +42,7 @@ static bool plan_record(struct sync *sync, struct slice key, struct row row, int
 /* A row that a delete hides is deleted too, or it would return when compaction takes that delete.
  */
 static bool plan_delete(struct sync *sync, struct entry held, struct error *error) {
-    bool present = entry_row(held).kind != ROW_ABSENT;
-    sync->outcome->deleted += present;
-    sync->rows_removed += present && entry_space(held) == SPACE_ROWS;
+    sync->outcome->deleted += entry_row(held).kind != ROW_ABSENT;
     struct row version;
     for (struct slice rest = entry_versions(held); version_next(&rest, &version);)
         if (version.kind != ROW_ABSENT &&
@@ -122,14 +120,19 @@ static bool compare_key(void *context, struct entry wanted, struct entry held,
     return plan_row(sync, wanted, held, error);
 }
 
-static bool guard(const struct sync *sync, const char *source_topic, int64_t rows,
-                  struct error *objection) {
+/* `snapshot` is null for any other export. */
+static bool guard(const struct sync *sync, const struct manifest *snapshot,
+                  const struct tally *held, struct error *objection) {
     const struct sync_options *options = sync->options;
-    if (source_topic && strcmp(source_topic, options->table->topic) != 0 && rows > 0)
-        return fail(objection, ERROR_INVALID, "the snapshot is of topic %s, not %s", source_topic,
-                    options->table->topic);
-    bool content =
-        guard_rows(options->table, rows, sync->rows_removed, sync->outcome->added, objection);
+    if (snapshot && held->rows > 0 && !rules_same_recipe(snapshot, options->table, objection))
+        return fail_within(objection, "the snapshot does not suit table %s", options->table->name);
+    if (held->unreadable_keys > 0)
+        return fail(objection, ERROR_INVALID,
+                    "this would remove %" PRId64 " rows whose keys the table cannot read, as when "
+                    "they have the Schema Registry's prefix and [registry] is missing",
+                    held->unreadable_keys);
+    bool content = guard_rows(options->table, held->rows, sync->outcome->deleted,
+                              sync->outcome->added, objection);
     for (size_t i = 0; content && i < options->read_fields->count; i++)
         content = guard_field(&sync->losses[i], options->read_fields->names[i], objection);
     return content;
@@ -157,7 +160,7 @@ static bool make_plan(struct sync *sync, struct export *export, struct error *er
                    (pairs_visit(export_entries(export, &spellings), entries_of_view(&held),
                                 compare_key, sync, error) ||
                     fail_within(error, "%s", sync->options->file_name));
-    guard(sync, export_topic(export), view_manifest(held.view)->tally.rows,
+    guard(sync, export_manifest(export), &view_manifest(held.view)->tally,
           &sync->outcome->objection);
     spellings_free(&spellings);
     view_close(held.view);
@@ -204,7 +207,7 @@ static bool read_and_plan(struct sync *sync, struct error *error) {
         return fail_within(error, "%s", options->file_name);
     bool planned =
         (options->caution.dry_run || topic_claim(&sync->topic, export_bytes(export), error)) &&
-        make_plan(sync, export, error);
+        make_plan(sync, export, error) && prefixes_refuse(&sync->topic, sync->decoder, error);
     export_free(export);
     return planned;
 }

@@ -36,6 +36,7 @@ struct view *call_view(struct call *call, const struct served_table *table, bool
 static enum ktable_code wire_code(enum error_code code) {
     switch (code) {
     case ERROR_INVALID:
+    case ERROR_USAGE:
     case ERROR_NOT_FOUND:
     case ERROR_UNSUPPORTED:
         return KTABLE_BAD_REQUEST;

@@ -110,7 +110,7 @@ def test_try_says_which_tables_are_empty_or_unknown():
     done = run(*command, stdin='k|{"amount":0}\n')
     assert "table blacklist is empty" in done.stderr
     assert "stdin:1: filtered by keep_if line 17: amount > 0" in done.stderr
-    assert "did you mean blacklist?" in run(*command, "--table=blaklist=x", status=1).stderr
+    assert "did you mean blacklist?" in run(*command, "--table=blaklist=x", status=2).stderr
 
 
 def test_try_says_where_a_stream_would_stop(try_settings):

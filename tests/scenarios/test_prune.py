@@ -28,7 +28,7 @@ def test_rows_that_the_last_loads_left_out_are_deleted(new_listing):
     assert prune(listing, "--dry-run").startswith("list: 2 deleted, 8 kept (dry run")
     assert listing.records() == before
     assert prune(listing) == "list: 2 deleted, 8 kept\n"
-    assert listing.serves(numbered_rows(8, night=1))
+    listing.assert_serves(numbered_rows(8, night=1))
     assert [r.partition for r in listing.records() if r.key == b"k9" and not r.value] == [0, 1, 2]
     assert prune(listing) == "list: 0 deleted, 8 kept\n"
 
@@ -67,8 +67,10 @@ def test_an_avro_key_is_one_key_whichever_schema_framed_it(new_listing, cleanup)
 def test_mistakes_are_refused_by_name(new_listing):
     assert "is projected" in prune(new_listing("value = after"), status=1)
     server = new_listing().server
-    assert "--older-than 36h" in server.ktabled("prune", "list", status=1).stderr
-    assert "--older-than" in server.ktabled("prune", "list", "--older-than", "36", status=1).stderr
+    assert "--older-than 36h" in server.ktabled("prune", "list", status=2).stderr
+    assert "--older-than" in server.ktabled("prune", "list", "--older-than", "36", status=2).stderr
+    for command in ("sync", "restore"):
+        assert "did you mean list?" in server.ktabled(command, "lists", "-", status=2).stderr
 
 
 @pytest.mark.rdkafka

@@ -9,6 +9,7 @@ from confluent_kafka import TopicPartition
 
 from harness import Record, wait_until
 from harness.listing import hours_ago, numbered_rows
+from harness.registry import StandInRegistry, frame
 
 STREAM = """
 [stream screen]
@@ -25,6 +26,10 @@ def csv(rows, header="key,hashes"):
     return header + "\n" + "".join(f'{key},"{row["hashes"]}"\n' for key, row in rows.items())
 
 
+def json_lines(rows):
+    return "".join(json.dumps({"key": key, **row}) + "\n" for key, row in rows.items())
+
+
 def sync(listing, export, *options, status=0):
     """What it printed: the counts, or else the error."""
     done = listing.server.ktabled("sync", "list", "-", *options, stdin=export, status=status)
@@ -35,8 +40,7 @@ def sync(listing, export, *options, status=0):
 def writing(listing):
     """A sync of many rows to a topic with one partition, once it has sent the first."""
     export = listing.server.folder / "export.jsonl"
-    rows = numbered_rows(100_000, night=1).items()
-    export.write_text("".join(json.dumps({"key": key, **row}) + "\n" for key, row in rows))
+    export.write_text(json_lines(numbered_rows(100_000, night=1)))
     end = TopicPartition(listing.topic, 0, *listing.kafka.end_offsets(listing.topic))
     with (
         closing(listing.kafka.consumer({"isolation.level": "read_uncommitted"})) as watcher,
@@ -66,7 +70,7 @@ def test_only_what_differs_is_written_where_java_would(new_listing, tmp_path):
     reference = new_listing()
     reference.load(dict.fromkeys(written, 1))
     assert written == {record.key: record.partition for record in reference.records()}
-    assert listing.serves(wanted)
+    listing.assert_serves(wanted)
     assert "0 added, 0 changed, 0 deleted, 21 unchanged" in sync(listing, csv(wanted))
     assert len(listing.records()) == 24
     assert not list(tmp_path.glob("ktabled-*"))
@@ -109,9 +113,9 @@ def test_keys_in_several_partitions_and_in_the_future_end_up_right(new_listing, 
     last = {(record.key, record.partition): record.value for record in listing.records()}
     assert {key for (key, _), value in last.items() if value} == {b"changed", b"back"}
     listing.server.start()
-    assert listing.serves(wanted)
+    listing.assert_serves(wanted)
     listing.load({"changed": None})
-    assert listing.serves({"back": wanted["back"]})
+    listing.assert_serves({"back": wanted["back"]})
 
 
 @pytest.mark.parametrize(
@@ -122,9 +126,24 @@ def test_keys_in_several_partitions_and_in_the_future_end_up_right(new_listing, 
         (csv(numbered_rows(7)), "would remove 3 of the 10 rows"),
         (csv(numbered_rows(8)), "would leave 8 rows, and min_rows is 9"),
         (csv(numbered_rows(10), "key,digests"), "remove the field hashes, which a stream reads"),
-        (csv({key: {"hashes": ""} for key in numbered_rows(10)}), "empty the field hashes"),
+        *(
+            (csv({key: {"hashes": null} for key in numbered_rows(10)}), "empty the field hashes")
+            for null in ("", " ", "\\N", "NULL")
+        ),
+        (json_lines({key: {"hashes": []} for key in numbered_rows(10)}), "empty the field hashes"),
     ],
-    ids=["empty", "header", "half", "min_rows", "renamed", "blank"],
+    ids=[
+        "empty",
+        "header",
+        "half",
+        "min_rows",
+        "renamed",
+        "blank",
+        "space",
+        "hive",
+        "null",
+        "list",
+    ],
 )
 def test_a_harmful_export_needs_force(new_listing, export, objection):
     listing = new_listing("min_rows = 9" + STREAM)
@@ -164,7 +183,7 @@ def test_a_failed_table_is_repaired(new_listing):
     listing.load(dict.fromkeys(numbered_rows(5), "not JSON"))
     listing.server.start().wait_table("list", state="failed")
     assert "5 changed" in sync(listing, csv(numbered_rows(5)))
-    assert listing.serves(numbered_rows(5))
+    listing.assert_serves(numbered_rows(5))
 
 
 def test_syncing_to_a_snapshot_rolls_back_digit_for_digit(new_listing):
@@ -187,8 +206,34 @@ def test_syncing_to_a_snapshot_rolls_back_digit_for_digit(new_listing):
 
     other = new_listing()
     other.load(yesterday)
-    assert "snapshot is of topic" in sync(other, snapshot.read_bytes(), status=1)
+    assert "its rows are from topic" in sync(other, snapshot.read_bytes(), status=1)
     assert "cut off" in sync(other, snapshot.read_bytes()[:-1], "--force", status=1)
+
+
+def test_a_snapshot_made_with_other_formats_needs_force(new_listing):
+    as_text = new_listing("value_format = text")
+    as_text.load(numbered_rows(3))
+    as_text.server.start().wait_ready()
+    as_json = new_listing(topic=as_text.topic)
+    assert "format settings" in sync(as_json, as_text.snapshot().read_bytes(), status=1)
+    assert as_json.replay() == numbered_rows(3)
+
+
+def test_keys_with_the_registry_prefix_are_refused_by_name(new_listing, cleanup):
+    registry = cleanup.enter_context(closing(StandInRegistry()))
+    listing = new_listing(f"[registry]\nurl = {registry.url}", partitions=1)
+    assert "5 added" in sync(listing, csv(numbered_rows(5)))
+    listing.load({frame(1, b'"secret"'): {"hashes": "1"}})
+    before = listing.records()
+
+    for option in ("--dry-run", "--force"):
+        said = sync(listing, csv(numbered_rows(5)), option, status=1)
+        assert "partition 0, offset 6 has the Schema Registry's prefix" in said
+        assert "secret" not in said
+    without_registry = new_listing(topic=listing.topic)
+    said = sync(without_registry, csv(numbered_rows(5)), status=1)
+    assert "1 rows whose keys the table cannot read" in said
+    assert listing.records() == before
 
 
 def test_a_newer_sync_ends_one_that_is_under_way(new_listing):
