@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 struct progress {
@@ -21,7 +20,7 @@ struct progress {
 
 static bool show_progress(void *context, int64_t bytes_written, struct error *error) {
     struct progress *progress = context;
-    int percent = (int)(100 * bytes_written / MAX(1, progress->total_bytes));
+    int percent = (int)(100 * bytes_written / progress->total_bytes);
     if (percent != progress->shown_percent)
         fprintf(stderr, "\rrestoring %s: %d%%", progress->table, percent);
     progress->shown_percent = percent;
