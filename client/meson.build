@@ -45,6 +45,6 @@ command_sources = files(
   '../server/base/files.c',
   '../server/base/memory.c',
   '../server/base/suggest.c',
-  '../server/value/utf8.c',
+  '../server/base/utf8.c',
 )
 command_dependencies = [client, cc.find_library('m'), cc.find_library('unistring')]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# A part may include itself, the foundation, and any part on an earlier line.
-FOUNDATION = ["base", "value"]
+# A part may include itself and any part on an earlier line.
 LAYERS = [
-    FOUNDATION,
+    ["base"],
+    ["value"],
     ["format", "expr", "store", "kafka"],
     ["registry"],
     ["pipeline", "snapshot"],
@@ -40,9 +40,9 @@ def fault_in(include: re.Match[str], part: str | None) -> str | None:
         return "includes are written from the top folder"
     if first in LIBRARY_OWNERS and part != LIBRARY_OWNERS[first]:
         return f"only server/{LIBRARY_OWNERS[first]} may use this library"
-    if include["folder"] and first in HEIGHT and first not in (part, *FOUNDATION):
+    if include["folder"] and first in HEIGHT and first != part:
         if part is None:
-            return "outside the server, only its foundation may be used"
+            return "outside the server, only its base may be used" if HEIGHT[first] else None
         if HEIGHT[first] >= HEIGHT[part]:
             return f"{first} is not below {part}"
     return None

@@ -1,6 +1,6 @@
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "client/command/output.h"
-#include "value/utf8.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "client/command/output.h"
 
+#include "base/utf8.h"
 #include "client/library/json.h"
-#include "value/utf8.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

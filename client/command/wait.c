@@ -1,7 +1,7 @@
 #include "base/clock.h"
+#include "base/utf8.h"
 #include "client/command/entries.h"
 #include "client/command/output.h"
-#include "value/utf8.h"
 
 #include <sys/ioctl.h>
 #include <sys/param.h>

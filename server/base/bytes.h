@@ -78,3 +78,8 @@ int buffer_write(void *buffer, const char *data, size_t size);
 static inline struct slice buffer_slice(const struct buffer *buffer) {
     return (struct slice){buffer->data ? buffer->data : "", buffer->size};
 }
+
+/* Room for a number or a time as text. */
+struct spelling {
+    char bytes[32];
+};

@@ -2,9 +2,9 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "base/iso8601.h"
 #include "base/memory.h"
-#include "value/iso8601.h"
-#include "value/utf8.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -4,9 +4,11 @@ server_sources += files(
   'duration.c',
   'error.c',
   'files.c',
+  'iso8601.c',
   'log.c',
   'memory.c',
   'random.c',
   'suggest.c',
   'thread.c',
+  'utf8.c',
 )

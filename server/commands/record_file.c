@@ -1,10 +1,10 @@
 #include "commands/record_file.h"
 
 #include "base/clock.h"
+#include "base/utf8.h"
 #include "format/json_document.h"
 #include "value/json_writer.h"
 #include "value/packed.h"
-#include "value/utf8.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,7 @@
 /* ktabled sync and ktabled prune, which change a table's topic and never its state folder. */
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "commands/command.h"
 #include "commands/input.h"
 #include "config/values.h"
@@ -8,7 +9,6 @@
 #include "reload/members.h"
 #include "reload/prune.h"
 #include "reload/sync.h"
-#include "value/utf8.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 /* ktabled restore: makes a snapshot the next generation of a stopped server's table. */
 #include "base/clock.h"
+#include "base/iso8601.h"
 #include "commands/command.h"
 #include "commands/input.h"
 #include "commands/state_lock.h"
 #include "snapshot/snapshot.h"
 #include "table/rules.h"
-#include "value/iso8601.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 /* ktabled verify: reads snapshots and stored tables from end to end, and changes none. */
+#include "base/iso8601.h"
 #include "commands/command.h"
 #include "commands/input.h"
 #include "commands/state_lock.h"
@@ -6,7 +7,6 @@
 #include "reload/interrupt.h"
 #include "snapshot/snapshot.h"
 #include "table/rules.h"
-#include "value/iso8601.h"
 #include "value/json_writer.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "value/utf8.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <ini.h>

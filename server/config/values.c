@@ -1,11 +1,11 @@
 #include "config/values.h"
 
+#include "base/iso8601.h"
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "base/utf8.h"
 #include "config/config.h"
 #include "registry/registry.h"
-#include "value/iso8601.h"
-#include "value/utf8.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* From one kind of value to another. A cast that cannot be made is an error, never a null. */
 #include "expr/node.h"
 
-#include "value/iso8601.h"
+#include "base/iso8601.h"
+#include "base/utf8.h"
 #include "value/json_writer.h"
 #include "value/number.h"
-#include "value/utf8.h"
 
 #include <math.h>
 

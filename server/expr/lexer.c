@@ -1,7 +1,7 @@
 #include "expr/lexer.h"
 
 #include "base/memory.h"
-#include "value/utf8.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <stdio.h>

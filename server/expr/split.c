@@ -1,7 +1,7 @@
 /* split() as Java's String.split does it for a plain separator, and `in split()` without a list. */
 #include "expr/node.h"
 
-#include "value/utf8.h"
+#include "base/utf8.h"
 
 /* Empty items at the end are dropped, but empty text is one empty item. */
 struct splitter {

@@ -1,8 +1,8 @@
 /* Operations on text. They count in characters, not bytes. */
 #include "expr/node.h"
 
+#include "base/utf8.h"
 #include "value/packed.h"
-#include "value/utf8.h"
 
 #include <stdlib.h>
 #include <unicase.h>

@@ -1,7 +1,7 @@
 #include "format/avro_reader.h"
 
+#include "base/utf8.h"
 #include "format/avro_values.h"
-#include "value/utf8.h"
 
 #include <endian.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 #include "format/csv_reader.h"
 
 #include "base/memory.h"
-#include "value/utf8.h"
+#include "base/utf8.h"
 
 #include <csv.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "format/json_reader.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "format/json_skip.h"
-#include "value/utf8.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 #include "format/stored_row.h"
 
 #include "base/limits.h"
+#include "base/utf8.h"
 #include "value/json_writer.h"
 #include "value/number.h"
 #include "value/packed.h"
 #include "value/packer.h"
-#include "value/utf8.h"
 
 #define DIGITS_MARK SLICE("\xc1")
 

@@ -5,7 +5,7 @@
 #include "pipeline/inputs.h"
 #include "pipeline/section.h"
 
-#include "value/utf8.h"
+#include "base/utf8.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 #include "pipeline/pipeline.h"
 
+#include "base/iso8601.h"
 #include "base/memory.h"
 #include "format/stored_row.h"
 #include "pipeline/program.h"
 #include "pipeline/trace.h"
-#include "value/iso8601.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

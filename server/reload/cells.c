@@ -1,7 +1,7 @@
 #include "reload/cells.h"
 
+#include "base/utf8.h"
 #include "store/numbers.h"
-#include "value/utf8.h"
 
 #include <sys/param.h>
 

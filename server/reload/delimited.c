@@ -1,11 +1,11 @@
 /* The header is the first line with a cell that names the key column, and the separator is the one
  * that makes it so. */
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "reload/cells.h"
 #include "reload/intake.h"
 #include "reload/members.h"
 #include "value/packer.h"
-#include "value/utf8.h"
 
 /* The last is Hive's default. */
 static const char separators[] = {',', '\t', ';', '|', '\1'};

@@ -1,12 +1,12 @@
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "format/stored_row.h"
 #include "reload/export_internal.h"
 #include "reload/intake.h"
 #include "reload/interrupt.h"
 #include "snapshot/snapshot.h"
 #include "store/numbers.h"
-#include "value/utf8.h"
 
 #include <stdlib.h>
 

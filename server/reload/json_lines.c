@@ -1,6 +1,6 @@
+#include "base/utf8.h"
 #include "reload/intake.h"
 #include "reload/members.h"
-#include "value/utf8.h"
 
 static bool take_line(struct intake *intake, struct row_decoder *decoder, struct slice line,
                       struct error *error) {

@@ -1,8 +1,8 @@
 #include "reload/lines.h"
 
 #include "base/files.h"
+#include "base/utf8.h"
 #include "reload/interrupt.h"
-#include "value/utf8.h"
 
 enum { READ_BYTES = 256 * KIB };
 

@@ -1,7 +1,7 @@
 #include "rpc/call.h"
 
 #include "base/clock.h"
-#include "value/utf8.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 

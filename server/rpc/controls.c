@@ -1,7 +1,7 @@
 /* The methods that change things. They run on the helper thread. */
+#include "base/iso8601.h"
 #include "base/memory.h"
 #include "rpc/methods.h"
-#include "value/iso8601.h"
 
 #include <stdlib.h>
 

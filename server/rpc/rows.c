@@ -1,7 +1,7 @@
 #include "rpc/rows.h"
 
+#include "base/utf8.h"
 #include "format/stored_row.h"
-#include "value/utf8.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "snapshot/audit.h"
 
+#include "base/utf8.h"
 #include "format/stored_row.h"
 #include "snapshot/inflater.h"
-#include "value/utf8.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "value/json_writer.h"
 
 #include "base/limits.h"
+#include "base/utf8.h"
 #include "value/json_text.h"
 #include "value/packed.h"
-#include "value/utf8.h"
 
 #include <stdlib.h>
 

@@ -69,9 +69,5 @@ static inline bool value_is_container(const struct value *value) {
 /* As in "an array". */
 const char *value_kind_name(enum value_kind kind);
 
-struct spelling {
-    char bytes[32];
-};
-
 /* Text as it is, and any other scalar as JSON spells it, in `room` if need be. */
 struct slice value_spell(const struct value *scalar, struct spelling *room);

@@ -1,4 +1,4 @@
-#include "value/iso8601.h"
+#include "base/iso8601.h"
 
 #include <stdio.h>
 #include <strings.h>

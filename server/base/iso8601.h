@@ -1,7 +1,9 @@
 /* Times as ISO 8601 text and as milliseconds since the epoch, whatever the machine's zone. */
 #pragma once
 
-#include "value/value.h"
+#include "base/bytes.h"
+
+#include <stdint.h>
 
 #define ISO8601_FIRST_MS INT64_C(-62167219200000) /* 0000-01-01 */
 #define ISO8601_END_MS INT64_C(253402300800000)   /* 10000-01-01 */
