@@ -64,7 +64,7 @@ static bool take_time(struct slice *rest, int64_t *day_ms) {
     return hour < 24 || !hour_ms;
 }
 
-static bool take_zone(struct slice *rest, int64_t *ahead_ms) {
+static bool take_offset(struct slice *rest, int64_t *ahead_ms) {
     take(rest, " ");
     if (!rest->size || take(rest, "Z") || take(rest, "UTC") || take(rest, "GMT"))
         return true;
@@ -75,8 +75,14 @@ static bool take_zone(struct slice *rest, int64_t *ahead_ms) {
         !take_sixtieths(rest, 59, &minutes))
         return false;
     *ahead_ms = (hours * 60 + minutes) * INT64_C(60000) * (behind ? -1 : 1);
-    /* Java adds the zone's name, which the offset makes redundant. */
-    if (take(rest, "[") && rest->size && rest->data[rest->size - 1] == ']')
+    return true;
+}
+
+/* Java adds the zone's name, which the offset makes redundant. */
+static bool take_zone(struct slice *rest, int64_t *ahead_ms) {
+    if (!take_offset(rest, ahead_ms))
+        return false;
+    if (rest->size && rest->data[0] == '[' && rest->data[rest->size - 1] == ']')
         rest->size = 0;
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "base/suggest.h"
+#include "base/utf8.h"
 #include "config/conflicts.h"
 #include "config/expand.h"
 #include "config/sections.h"
@@ -54,6 +54,12 @@ static bool check_not_quoted(const char *text, struct error *error) {
     return true;
 }
 
+/* In another encoding, 'Zürich' would never equal what a message holds. */
+static bool check_encoding(const char *text, struct error *error) {
+    return utf8_is_valid(slice_of(text)) ||
+           fail(error, ERROR_INVALID, "is not valid UTF-8; save the file as UTF-8");
+}
+
 static bool read_setting(struct loader *loader, const struct section *section,
                          struct setting *setting, void *options, struct error *error) {
     bool is_property = as_property(section, *setting).name;
@@ -78,7 +84,7 @@ static bool read_setting(struct loader *loader, const struct section *section,
     if (!*setting->text)
         return fail(error, ERROR_INVALID, "needs a value");
     if (rule && !rule->read)
-        return check_not_quoted(setting->text, error);
+        return check_encoding(setting->text, error) && check_not_quoted(setting->text, error);
     return !is_plain ||
            rule->read(&loader->source, setting->text, (char *)options + rule->field, error);
 }
@@ -260,51 +266,12 @@ void config_free(struct config *config) {
     if (!config)
         return;
     for (size_t i = 0; i < config->stream_count; i++)
-        if (config->streams[i].pipeline)
-            pipeline_free((struct pipeline *)config->streams[i].pipeline);
+        pipeline_free((struct pipeline *)config->streams[i].pipeline);
     for (size_t i = 0; i < config->table_count; i++)
-        if (config->tables[i].format)
-            row_format_free((struct row_format *)config->tables[i].format);
+        row_format_free((struct row_format *)config->tables[i].format);
     free(config->tables);
     free(config->streams);
     registry_free(((struct loader *)config)->registry);
     source_free(&((struct loader *)config)->source);
     free(config);
-}
-
-static void *not_found(const char *kind, const struct suggestion *suggestion, struct error *error) {
-    if (suggestion->nearest)
-        error_set(error, ERROR_USAGE, "the configuration has no %s %s; did you mean %s?", kind,
-                  suggestion->typed.data, suggestion->nearest);
-    else
-        error_set(error, ERROR_USAGE, "the configuration has no %s %s", kind,
-                  suggestion->typed.data);
-    return NULL;
-}
-
-const struct table_options *config_table(const struct config *config, const char *name,
-                                         struct error *error) {
-    struct suggestion suggestion = {.typed = slice_of(name)};
-    for (size_t i = 0; i < config->table_count; i++) {
-        if (strcmp(config->tables[i].name, name) == 0)
-            return &config->tables[i];
-        suggestion_offer(&suggestion, config->tables[i].name);
-    }
-    return not_found("table", &suggestion, error);
-}
-
-const struct stream_options *config_stream(const struct config *config, const char *name,
-                                           struct error *error) {
-    if (!name && config->stream_count > 1) {
-        error_set(error, ERROR_USAGE, "the configuration has %zu streams; name one, such as %s",
-                  config->stream_count, config->streams[0].name);
-        return NULL;
-    }
-    struct suggestion suggestion = {.typed = slice_of(name ? name : "at all")};
-    for (size_t i = 0; i < config->stream_count; i++) {
-        if (!name || strcmp(config->streams[i].name, name) == 0)
-            return &config->streams[i];
-        suggestion_offer(&suggestion, config->streams[i].name);
-    }
-    return not_found("stream", &suggestion, error);
 }

@@ -29,13 +29,6 @@ void settings_add(struct settings *settings, struct setting setting) {
     settings->items[settings->count++] = setting;
 }
 
-const struct setting *settings_find(struct settings settings, const char *name) {
-    for (size_t i = settings.count; i-- > 0;)
-        if (strcmp(settings.items[i].name, name) == 0)
-            return &settings.items[i];
-    return NULL;
-}
-
 static bool in_word(char byte) {
     return isalnum((unsigned char)byte) || byte & 0x80;
 }

@@ -27,9 +27,6 @@ void source_free(struct source *source);
 
 void settings_add(struct settings *settings, struct setting setting);
 
-/* The last one of that name, or null. */
-const struct setting *settings_find(struct settings settings, const char *name);
-
 /* Masks in the sentence whatever a ${...} of that setting stood for. */
 void source_mask(const struct source *source, const struct setting *setting, struct error *error);
 

@@ -58,11 +58,11 @@ bool read_socket_path(struct source *source, const char *text, void *field, stru
     return read_text(source, text, field, error);
 }
 
-/* Kafka's own rule. */
 bool read_registry_url(struct source *source, const char *text, void *field, struct error *error) {
     return registry_check_url(text, error) && read_text(source, text, field, error);
 }
 
+/* Kafka's own rule. */
 bool read_topic(struct source *source, const char *text, void *field, struct error *error) {
     size_t length = strspn(text, NAME_BYTES);
     if (!length || length > 249 || text[length] || !strcmp(text, ".") || !strcmp(text, ".."))

@@ -38,7 +38,7 @@ static const char *skip_quoted(const char *at) {
 }
 
 static const char *skip_symbol(const char *at) {
-    static const char *const pairs[] = {"<>", "!=", "<=", ">=", "||", "==", "&&"};
+    static const char *const pairs[] = {"<>", "!=", "<=", ">=", "||", "==", "&&", "--", "/*"};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (strncmp(at, pairs[i], 2) == 0)
             return at + 2;
@@ -137,8 +137,10 @@ static const char *advice_on(const struct lexer *lexer) {
         {"==", "; write ="},
         {"&&", "; write and"},
         {"!", "; write not"},
-        {"#", "; a comment needs a line of its own"},
-        {";", "; a comment needs a line of its own"},
+        {"#", "; a comment needs a space before it"},
+        {";", "; a comment needs a space before it"},
+        {"--", "; a comment begins with #"},
+        {"/*", "; a comment begins with #"},
         {"`", "; a name is quoted as \"name\""},
         {"\u2018", "; text is quoted with straight quotes, as 'text'"},
         {"\u201c", "; text is quoted with straight quotes, as 'text'"},

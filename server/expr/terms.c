@@ -123,6 +123,22 @@ static const struct operation *find_function(const struct lexer *lexer) {
     return NULL;
 }
 
+/* A separator that never matches leaves one long item, in which nothing is found. */
+static bool check_separator(const struct expr *separator, struct error *error) {
+    if (separator->path && separator->path->quoted && !separator->path->next)
+        return fail(error, ERROR_INVALID, "%.*s names a field; text has single quotes, as in ','",
+                    SLICE_ARGS(separator->text));
+    if (separator->operation != &operation_literal || separator->literal.kind != VALUE_TEXT)
+        return true;
+    struct slice text = separator->literal.bytes;
+    if (!text.size)
+        return fail(error, ERROR_INVALID, "split needs a separator that is not empty");
+    return !memchr(text.data, '\\', text.size - 1) ||
+           fail(error, ERROR_INVALID,
+                "a separator is plain text, with no patterns or escapes: write the character "
+                "itself, as in '|', or '\\' || 'n' if the backslash is meant");
+}
+
 static bool check_arguments(const struct expr *call, struct error *error) {
     const struct operation *function = call->operation;
     int count = call->operand_count;
@@ -134,13 +150,7 @@ static bool check_arguments(const struct expr *call, struct error *error) {
         return fail(error, ERROR_INVALID, "%s takes %s%d argument%s, not %d", function->name, bound,
                     nearest, nearest == 1 ? "" : "s", count);
     }
-    const struct expr *separator = function == &operation_split ? call->operands->next : NULL;
-    if (separator && separator->path && separator->path->quoted && !separator->path->next)
-        return fail(error, ERROR_INVALID, "%.*s names a field; text has single quotes, as in ','",
-                    SLICE_ARGS(separator->text));
-    if (separator && slice_equal(separator->text, SLICE("''")))
-        return fail(error, ERROR_INVALID, "split needs a separator that is not empty");
-    return true;
+    return function != &operation_split || check_separator(call->operands->next, error);
 }
 
 static struct expr *parse_call(struct parser *parser) {

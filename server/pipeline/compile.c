@@ -28,6 +28,22 @@ static bool compile_join(struct step *step, struct names *names, struct error *e
            lexer_expect_end(&lexer) && names_add_join(names, table, name, error);
 }
 
+/* With its join forgotten or renamed, `blacklist is not null` would read the message and drop
+ * nothing. */
+static bool check_no_table_among(const struct names *names, size_t first_field,
+                                 struct error *error) {
+    for (size_t i = 0; i < names->scope->table_count; i++) {
+        const char *table = names->scope->tables[i];
+        size_t field = name_set_find(&names->bare_fields, slice_of(table));
+        if (field != NAME_ABSENT && field >= first_field)
+            return fail(error, ERROR_INVALID,
+                        "no earlier join has the name `%s`; join that table first, or write "
+                        "value.%s for the message's own field",
+                        table, table);
+    }
+    return true;
+}
+
 static bool compile_step(struct pipeline *pipeline, const struct setting *setting,
                          enum step_kind kind, struct error *error) {
     struct step *step = &pipeline->steps[pipeline->step_count++];
@@ -35,8 +51,10 @@ static bool compile_step(struct pipeline *pipeline, const struct setting *settin
     step->kind = kind;
     if (kind == STEP_JOIN)
         return compile_join(step, &pipeline->names, error);
+    size_t known_fields = pipeline->names.bare_fields.count;
     step->expr = names_compile(&pipeline->names, setting->text, TYPE_BOOLEAN, error);
-    return step->expr;
+    return step->expr &&
+           (kind == STEP_KEEP_IF || check_no_table_among(&pipeline->names, known_fields, error));
 }
 
 static bool compile_steps(struct pipeline *pipeline, struct settings section,
@@ -46,7 +64,7 @@ static bool compile_steps(struct pipeline *pipeline, struct settings section,
     for (size_t i = 0; i < section.count; i++) {
         *fault = &section.items[i];
         for (enum step_kind kind = 0; kind < COUNT_OF(kinds); kind++)
-            if ((*fault)->text && strcmp((*fault)->name, kinds[kind]) == 0 &&
+            if (strcmp((*fault)->name, kinds[kind]) == 0 &&
                 !compile_step(pipeline, *fault, kind, error))
                 return false;
     }
@@ -95,9 +113,8 @@ static bool compile_output(struct pipeline *pipeline, struct settings section,
         {"headers", compile_headers},
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        const struct setting *setting = NULL;
-        if (!section_find(section, outputs[i].name, &setting, fault, error) ||
-            (setting && !outputs[i].compile(pipeline, setting, error)))
+        *fault = settings_find(section, outputs[i].name);
+        if (*fault && !outputs[i].compile(pipeline, *fault, error))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 static bool is_named(const struct path_step *step, const char *name) {
     return step && step->name.data && slice_equal(step->name, slice_of(name));
@@ -111,6 +112,20 @@ static bool bind_row(struct names *names, size_t join, const struct path_step *s
     return true;
 }
 
+/* Taken for a field of the message, `Blacklist` would be null for ever. */
+static bool check_letter_case(const struct names *names, const struct path_step *path,
+                              struct error *error) {
+    const char *typed = path->name.data;
+    const char *meant = strcasecmp(typed, "kafka") == 0 ? "kafka" : NULL;
+    for (size_t i = 0; i < names->join_names.count; i++)
+        if (strcasecmp(typed, names->join_names.names[i].data) == 0)
+            meant = names->join_names.names[i].data;
+    return !meant || path->quoted ||
+           fail(error, ERROR_INVALID,
+                "names are case-sensitive, so write `%s`, or value.%s for the message's own field",
+                meant, typed);
+}
+
 static bool bind(struct binder *binder, const struct path_step *path, struct binding *binding,
                  struct error *error) {
     struct names *names = (struct names *)binder;
@@ -131,7 +146,7 @@ static bool bind(struct binder *binder, const struct path_step *path, struct bin
     if (join != NAME_ABSENT)
         return bind_row(names, join, path->next, binding);
     name_set_add(&names->bare_fields, path->name);
-    return bind_field(&names->value, path, binding, error);
+    return check_letter_case(names, path, error) && bind_field(&names->value, path, binding, error);
 }
 
 static bool find_secret(struct binder *binder, struct slice name, struct slice *secret,

@@ -1,11 +1,10 @@
 #include "pipeline/row_decoder.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "format/stored_row.h"
 #include "pipeline/inputs.h"
 #include "pipeline/section.h"
-
-#include "base/utf8.h"
 
 #include <stdlib.h>
 
@@ -13,8 +12,7 @@ struct row_format {
     struct names names;
     const struct expr *key;   /* or null */
     const struct expr *value; /* or null */
-    size_t
-        operation; /* with `value`: the number of the field in which Debezium says what happened */
+    size_t operation;         /* with `value`: the number of Debezium's field `op` */
     struct buffer signature;
 };
 
@@ -37,9 +35,7 @@ static void sign_format(const struct format *format, struct buffer *signature) {
 static bool compile_projection(struct row_format *format, struct settings section, enum reach reach,
                                const struct setting **fault, struct error *error) {
     bool is_key = reach == REACH_TABLE_KEY;
-    const struct setting *setting = NULL;
-    if (!section_find(section, is_key ? "key" : "value", &setting, fault, error))
-        return false;
+    const struct setting *setting = *fault = settings_find(section, is_key ? "key" : "value");
     if (!setting)
         return true;
     buffer_printf(&format->signature, "; %s = %s", setting->name, setting->text);

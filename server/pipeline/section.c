@@ -1,19 +1,5 @@
 #include "pipeline/section.h"
 
-bool section_find(struct settings section, const char *name, const struct setting **setting,
-                  const struct setting **fault, struct error *error) {
-    *setting = NULL;
-    for (size_t i = 0; i < section.count; i++) {
-        if (!section.items[i].text || strcmp(section.items[i].name, name) != 0)
-            continue;
-        *fault = &section.items[i];
-        if (*setting)
-            return fail(error, ERROR_INVALID, "it is already set on line %d", (*setting)->line);
-        *setting = *fault;
-    }
-    return true;
-}
-
 bool parse_labels(struct lexer *lexer, struct name_set *labels) {
     do {
         struct slice label;
@@ -53,13 +39,10 @@ static bool parse_format(struct lexer *lexer, struct format *format) {
 
 static bool read_format(struct settings section, struct format *format, struct arena *arena,
                         const struct setting **fault, struct error *error) {
-    const struct setting *setting = NULL;
-    if (!section_find(section, format->is_key ? "key_format" : "value_format", &setting, fault,
-                      error))
-        return false;
-    if (!setting)
+    *fault = settings_find(section, format->is_key ? "key_format" : "value_format");
+    if (!*fault)
         return true;
-    struct lexer lexer = lexer_start(setting->text, arena, error);
+    struct lexer lexer = lexer_start((*fault)->text, arena, error);
     return parse_format(&lexer, format);
 }
 

@@ -3,10 +3,6 @@
 
 #include "pipeline/names.h"
 
-/* The setting of this name, or null. It fails if there are two. */
-bool section_find(struct settings section, const char *name, const struct setting **setting,
-                  const struct setting **fault, struct error *error);
-
 /* Reads key_format and value_format. */
 bool section_read_formats(struct settings section, struct names *names,
                           const struct setting **fault, struct error *error);

@@ -1,8 +1,8 @@
 #include "reload/guard.h"
 
+#include "base/utf8.h"
 #include "reload/members.h"
 #include "value/packed.h"
-#include "value/utf8.h"
 
 #include <inttypes.h>
 

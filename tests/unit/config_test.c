@@ -222,6 +222,10 @@ Test(config, names_the_place_and_the_cause_of_a_mistake) {
         {STREAM "key = a\nkey = b", "f:9: key: ", "line 8"},
         {STREAM "keep_if = a\nkeep_if = a >\n  (", "f:9: keep_if: ", ""},
         {STREAM "keep_if = \"a > 0\"", "f:8: keep_if: ", "without the quotes"},
+        {STREAM "drop_if = city = 'Z\xFCrich'", "f:8: drop_if: ", "save the file as UTF-8"},
+        {STREAM "keep_if = gr\xF6\xDF"
+                "e > 1",
+         "f:8: keep_if: ", "save the file as UTF-8"},
         {STREAM "group = a\n  threads 2", "f:9: ", "expected NAME = VALUE"},
         {STREAM "threads = 0", "f:8: threads: ", "1 to 64"},
         {STREAM "guarantee = exactly-once", "f:8: guarantee: ", "did you mean exactly_once?"},

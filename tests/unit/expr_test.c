@@ -148,6 +148,8 @@ EXAMPLES(mistakes_are_named,
     {"'abc", "!not closed"}, {"(n", "!expected `)`"}, {"1 +", "!expected a value"}, {"1.2.3", "!expected a number"},
     {"a[-1]", "!an index"}, {"n not 3", "!`in` or `like`"}, {"s = \u2018x\u2019", "!straight quotes"},
     {"split(s, \",\")", "!single quotes"}, {"split(s, '')", "!not empty"}, {"'a' + 1", "!where a number is needed"},
+    {"split(s, '\\|')", "!no patterns or escapes"}, {"split(s, ',\\s*')", "!no patterns or escapes"},
+    {"split('a\\b', '\\')", "['a','b']"}, {"split('a\\nb', '\\' || 'n')", "['a','b']"},
     {"1 in 'a,b'", "!where a list is needed"}, {"1 < n < 9 + yes", "!yes is a boolean"})
 
 static const struct example times[] = {
@@ -156,6 +158,8 @@ static const struct example times[] = {
     {"millis('2024-05-01T14:30:15+02:00')", "1714566615000"}, {"millis('2024-05-01 07:00:15 -0530')", "1714566615000"},
     {"millis('2024-05-01 13:30:15+01')", "1714566615000"}, {"millis('2024-05-01 12:30:15 UTC')", "1714566615000"},
     {"millis('2024-05-01T14:30:15+02:00[Europe/Paris]')", "1714566615000"}, {"millis('20240501T123015Z')", "1714566615000"},
+    {"millis('2024-05-01T12:30:15Z[UTC]')", "1714566615000"}, {"millis('2024-05-01T12:30+02[')", "!ISO 8601"},
+    {"millis('2024-05-01T12:30[Europe/Paris]')", "!ISO 8601"},
     {"millis('2024-05-01T12:30')", "1714566600000"}, {"millis('2024-02-29')", "1709164800000"},
     {"millis('1969-12-31T23:59:59.999Z')", "-1"}, {"millis('2023-02-29')", "!ISO 8601"},
     {"millis('2024-00-10')", "!ISO 8601"}, {"millis('2024-05-00')", "!ISO 8601"}, {"millis('05/01/2024')", "!ISO 8601"},

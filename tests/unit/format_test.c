@@ -172,11 +172,24 @@ Test(json, connects_wrapper_is_opened) {
               json("{'a':[1]}"));
     assert_is(row(json(" { 'payload':7,'schema':null}")), "7");
     assert_is(row(json("{'schema':null,'payload':null}")), "deleted");
+    assert_is(row(json("\xef\xbb\xbf{'schema':null,'payload':7}")), "7");
+    assert_is(row(json("{'schema':1,'payload':[1],'payload':[2],'schema':null}")), "[2]");
+    assert_is(row(json("{'schema':null,'payload':1,'schema':{}}")),
+              json("{'payload':1,'schema':{}}"));
     const char *others[] = {"{'schema':'v1','payload':1}",
                             "{'schema':{'type':1},'payload':1,'c':2}", "{'payload':{'a':1}}",
                             "{'schema':{'a':{'type':1}},'payload':1}"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_is(row(json(others[i])), json(others[i]));
+}
+
+Test(json, a_fault_in_a_payload_is_not_taken_for_missing_fields) {
+    stream("drop_if = a is not null\nselect = b");
+    assert_holds(run("k", json("{'schema':null,'payload':{'a':1,'b':'\\ud83d'}}")),
+                 "lone surrogate");
+    assert_holds(run("k", json("{'payload':{'a':1,'b':'\\ud83d'},'schema':null}")),
+                 "lone surrogate");
+    assert_is(run("k", json("{'payload':{'b':'\\ud83d'},'b':2}")), json("{'b':2}"));
 }
 
 Test(csv, reads_one_line) {

@@ -186,14 +186,24 @@ Test(compile, blames_the_line_at_fault) {
               "line 2: there is no table named `lsit`; did you mean `list`?");
     assert_holds(try_stream(JOIN "drop_if = lst.a"),
                  "line 1: `list` is joined but never used; is `lst`");
-    assert_holds(try_stream("drop_if = list.a\n" JOIN),
+    assert_holds(try_stream("keep_if = list.a\n" JOIN),
                  "line 2: `list` is used before it is joined");
+    assert_holds(try_stream("drop_if = list is not null"),
+                 "line 1: no earlier join has the name `list`");
+    assert_holds(try_stream("join = list on a as row\ndrop_if = list is not null\nselect = row"),
+                 "line 2: no earlier join");
+    stream("join = list on list as row\ndrop_if = list = row.a or value.other");
     assert_holds(try_stream(JOIN JOIN), "line 2: the name `list` is taken");
     assert_holds(try_stream("join = list on a as kafka"), "is taken");
     assert_holds(try_stream("join = list"), "expected `on`");
-    assert_holds(try_stream("key = a\nkey = b"), "line 2: it is already set on line 1");
     assert_holds(try_stream("keep_if = a + 1"), "where true or false is needed");
-    assert_holds(try_stream("keep_if = a # note"), "a line of its own");
+    assert_holds(try_stream("keep_if = a# note"), "a space before it");
+    assert_holds(try_stream("keep_if = a > 0 -- positive"), "a comment begins with #");
+    assert_holds(try_stream("select = a /* first */, b"), "a comment begins with #");
+    assert_holds(try_stream(JOIN "drop_if = List is not null\nselect = list.a"),
+                 "line 2: names are case-sensitive, so write `list`");
+    assert_holds(try_stream("key = KAFKA.key"), "so write `kafka`");
+    stream("join = list on List\nselect = list.a, value.List, \"Kafka\"");
     assert_holds(try_stream("timestamp = lower(a)"), "where a whole number is needed");
     assert_holds(try_stream("select = a, b.a"), "two columns are named `a`");
     assert_holds(try_stream("select = a + 1"), "`as` and a name");

@@ -1,0 +1,41 @@
+/* The table or the stream that a command names. */
+#include "config/config.h"
+
+#include "base/suggest.h"
+
+static void *not_found(const char *kind, const struct suggestion *suggestion, struct error *error) {
+    if (suggestion->nearest)
+        error_set(error, ERROR_USAGE, "the configuration has no %s %s; did you mean %s?", kind,
+                  suggestion->typed.data, suggestion->nearest);
+    else
+        error_set(error, ERROR_USAGE, "the configuration has no %s %s", kind,
+                  suggestion->typed.data);
+    return NULL;
+}
+
+const struct table_options *config_table(const struct config *config, const char *name,
+                                         struct error *error) {
+    struct suggestion suggestion = {.typed = slice_of(name)};
+    for (size_t i = 0; i < config->table_count; i++) {
+        if (strcmp(config->tables[i].name, name) == 0)
+            return &config->tables[i];
+        suggestion_offer(&suggestion, config->tables[i].name);
+    }
+    return not_found("table", &suggestion, error);
+}
+
+const struct stream_options *config_stream(const struct config *config, const char *name,
+                                           struct error *error) {
+    if (!name && config->stream_count > 1) {
+        error_set(error, ERROR_USAGE, "the configuration has %zu streams; name one, such as %s",
+                  config->stream_count, config->streams[0].name);
+        return NULL;
+    }
+    struct suggestion suggestion = {.typed = slice_of(name ? name : "at all")};
+    for (size_t i = 0; i < config->stream_count; i++) {
+        if (!name || strcmp(config->streams[i].name, name) == 0)
+            return &config->streams[i];
+        suggestion_offer(&suggestion, config->streams[i].name);
+    }
+    return not_found("stream", &suggestion, error);
+}
