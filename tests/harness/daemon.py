@@ -2,8 +2,10 @@ import re
 import signal
 import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from harness.programs import assert_no_sanitizer_report, environment
 from harness.waiting import PATIENCE, wait_until
@@ -100,3 +102,16 @@ class Daemon(ABC):
         __tracebackhide__ = True
         if (status := self.wait_exit()) != expected:
             raise AssertionError(f"{type(self).__name__} exited with {status}:\n{self.log[-4000:]}")
+
+
+@contextmanager
+def away(program: Any, how: str) -> Iterator[None]:
+    """Meanwhile the program is "stopped", "frozen" or, for comparison, "running"."""
+    leave, come_back = {
+        "stopped": (program.stop, program.start),
+        "frozen": (program.freeze, program.thaw),
+        "running": (lambda: None, lambda: None),
+    }[how]
+    leave()
+    yield
+    come_back()

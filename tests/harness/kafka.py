@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from confluent_kafka import (
     OFFSET_BEGINNING,
+    OFFSET_END,
     Consumer,
     KafkaError,
     KafkaException,
@@ -158,6 +159,11 @@ class Kafka:
     def grow_topic(self, topic: str, partitions: int) -> None:
         self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
         self._wait_for_partitions(topic, partitions)
+
+    def empty_partition(self, topic: str, partition: int) -> None:
+        """As retention would: its start moves up to its end."""
+        [done] = self.admin.delete_records([TopicPartition(topic, partition, OFFSET_END)]).values()
+        done.result()
 
     def partitions(self, topic: str) -> list[int]:
         """Empty if there is no such topic."""

@@ -1,12 +1,11 @@
 """The promises hold whatever happens to a table's topic."""
 
 import itertools
-from contextlib import contextmanager
 
 import pytest
-from confluent_kafka import OFFSET_END, TopicPartition
 
 from harness import Record, RpcError, wait_until
+from harness.daemon import away
 from harness.gate import Gate, names
 from harness.kafka import unique
 from harness.tables import QUICK_CLEANER, QUICK_COMPACTION
@@ -14,18 +13,6 @@ from harness.tables import QUICK_CLEANER, QUICK_COMPACTION
 pytestmark = pytest.mark.rdkafka
 
 EVERY_WAY = pytest.mark.parametrize("meanwhile", ["stopped", "frozen", "running"])
-
-
-@contextmanager
-def away(server, how):
-    leave, come_back = {
-        "stopped": (server.stop, server.start),
-        "frozen": (server.freeze, server.thaw),
-        "running": (lambda: None, lambda: None),
-    }[how]
-    leave()
-    yield
-    come_back()
 
 
 def started(kafka, new_server, keys, **options):
@@ -41,11 +28,6 @@ def assert_rebuilt_because(server, reason):
     assert table["rebuilds"] >= 1
     assert reason in table["reason"]
     assert reason in server.log
-
-
-def empty_partition(kafka, topic, partition):
-    for done in kafka.admin.delete_records([TopicPartition(topic, partition, OFFSET_END)]).values():
-        done.result()
 
 
 @EVERY_WAY
@@ -117,7 +99,7 @@ def test_retention_passing_its_offset_fails_it_until_a_rebuild(kafka, new_server
     with away(gate.server, meanwhile):
         gate.block(["last fetch"])
         gate.block(["lost"])
-        empty_partition(kafka, gate.topic, 0)
+        kafka.empty_partition(gate.topic, 0)
         gate.block(["waiting"])
     tag = gate.assert_holds_back("failed", "retention removed")
     gate.server.restart()
@@ -131,11 +113,11 @@ def test_retention_passing_its_offset_fails_it_until_a_rebuild(kafka, new_server
 
 def test_an_emptied_partition_holds_nothing_up(kafka, new_server):
     gate = started(kafka, new_server, names("key", 20), topic={})
-    empty_partition(kafka, gate.topic, 0)
+    kafka.empty_partition(gate.topic, 0)
     gate.server.restart()
     assert gate.lets_through(["free", *names("key", 20)]) == {"free"}
 
-    empty_partition(kafka, gate.topic, 1)
+    kafka.empty_partition(gate.topic, 1)
     gate.server.ktable("rebuild", "list")
     gate.server.wait_table("list", state="ready", rows=0)
     assert gate.lets_through(["key0"]) == {"key0"}

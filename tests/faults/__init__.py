@@ -1,0 +1,1 @@
+"""The code of ops/faults; docs/faults.md gives the method."""
