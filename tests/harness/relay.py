@@ -4,7 +4,7 @@ import itertools
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from harness.kafka import Kafka, unique
@@ -68,23 +68,8 @@ class Relay:
         self.kafka.produce(self.source, map(message, numbers), **how)
         return numbers
 
-    @contextmanager
-    def under_load(self) -> Iterator[None]:
-        """Send a few thousand messages a second meanwhile, up to half a million."""
-        done = threading.Event()
-        producer = self.kafka.producer()
-
-        def send_steadily() -> None:
-            while not done.wait(0.02) and self.sent < 500_000:
-                self.send(100, producer=producer)
-
-        sender = threading.Thread(target=send_steadily)
-        sender.start()
-        try:
-            yield
-        finally:
-            done.set()
-            sender.join()
+    def under_load(self) -> AbstractContextManager[None]:
+        return steady_load(self.kafka, self.send)
 
     def committed(self) -> list[int]:
         return self.kafka.committed(self.group, self.source)
@@ -117,6 +102,27 @@ class Relay:
         for out in self.kafka.consume(self.sink):
             assert out.json["n"] > last.get(out.key, -1)
             last[out.key] = out.json["n"]
+
+
+@contextmanager
+def steady_load(kafka: Kafka, send: Callable[..., object]) -> Iterator[None]:
+    """Meanwhile `send(count, producer=)` a few thousand messages a second, up to half a million."""
+    done = threading.Event()
+    producer = kafka.producer()
+
+    def send_steadily() -> None:
+        for _ in range(5000):
+            if done.wait(0.02):
+                break
+            send(100, producer=producer)
+
+    sender = threading.Thread(target=send_steadily)
+    sender.start()
+    try:
+        yield
+    finally:
+        done.set()
+        sender.join()
 
 
 def wait_for_progress(server: Server, count: int = 300) -> None:
