@@ -9,6 +9,7 @@
 #define LIMIT_NESTING 1000             /* arrays and objects within a value, as in Jackson */
 #define LIMIT_EXPRESSION_DEPTH 200     /* operators and brackets within an expression */
 #define LIMIT_PATTERN_BYTES 1024       /* a `like` pattern, which multiplies the time taken */
+#define LIMIT_SOUGHT_DIGITS 1024       /* a number before `in`, likewise */
 #define LIMIT_CONFIG_BYTES (1 * MIB)   /* the configuration file */
 #define LIMIT_CONFIG_ITEMS 1024 /* sections in it, settings in a section, and items in a list */
 #define LIMIT_NAME_BYTES                                                    \

@@ -51,11 +51,20 @@ static bool try_item(const struct expr *expr, struct evaluation *evaluation,
     return true;
 }
 
+/* A number's digits are read again for each item. */
+static bool evaluate_sought(const struct expr *in, struct evaluation *evaluation,
+                            struct value *sought) {
+    return expr_evaluate(in->operands, TYPE_SCALAR, evaluation, sought) &&
+           (sought->kind != VALUE_DIGITS || sought->bytes.size <= LIMIT_SOUGHT_DIGITS ||
+            refuse(in->operands, evaluation,
+                   "is a number of more than %d digits, too long for `in`", LIMIT_SOUGHT_DIGITS));
+}
+
 static bool evaluate_in_items(const struct expr *expr, struct evaluation *evaluation,
                               struct value *result) {
     struct value sought;
     struct value item;
-    if (!expr_evaluate(expr->operands, TYPE_SCALAR, evaluation, &sought))
+    if (!evaluate_sought(expr, evaluation, &sought))
         return false;
     *result = value_boolean(false);
     for (const struct expr *next = expr->operands->next; next && !is_true(result);
@@ -71,7 +80,7 @@ static bool evaluate_in_list(const struct expr *expr, struct evaluation *evaluat
     struct value sought;
     struct value list;
     struct value item;
-    if (!expr_evaluate(expr->operands, TYPE_SCALAR, evaluation, &sought) ||
+    if (!evaluate_sought(expr, evaluation, &sought) ||
         !expr_evaluate(expr->operands->next, TYPE_LIST, evaluation, &list))
         return false;
     *result = value_boolean(false);

@@ -195,3 +195,9 @@ Test(expr, depth_is_limited_but_not_length) {
     assert_holds(evaluate_repeated("", "1", "+1"), "nested more than 200 deep");
     assert_is(evaluate_repeated("n = 1 or ", "n = 7", ""), "true");
 }
+
+Test(expr, a_long_number_is_compared_but_not_sought) {
+    assert_is(evaluate_repeated("1", " > 2", ""), "true");
+    assert_holds(evaluate_repeated("1", " in plain", ""), "more than 1024 digits");
+    assert_holds(evaluate_repeated("1", " in (1, 2)", ""), "more than 1024 digits");
+}
