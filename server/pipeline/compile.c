@@ -53,8 +53,7 @@ static bool compile_step(struct pipeline *pipeline, const struct setting *settin
         return compile_join(step, &pipeline->names, error);
     size_t known_fields = pipeline->names.bare_fields.count;
     step->expr = names_compile(&pipeline->names, setting->text, TYPE_BOOLEAN, error);
-    return step->expr &&
-           (kind == STEP_KEEP_IF || check_no_table_among(&pipeline->names, known_fields, error));
+    return step->expr && check_no_table_among(&pipeline->names, known_fields, error);
 }
 
 static bool compile_steps(struct pipeline *pipeline, struct settings section,

@@ -186,13 +186,14 @@ Test(compile, blames_the_line_at_fault) {
               "line 2: there is no table named `lsit`; did you mean `list`?");
     assert_holds(try_stream(JOIN "drop_if = lst.a"),
                  "line 1: `list` is joined but never used; is `lst`");
-    assert_holds(try_stream("keep_if = list.a\n" JOIN),
+    assert_holds(try_stream("join = other on list.a\n" JOIN),
                  "line 2: `list` is used before it is joined");
     assert_holds(try_stream("drop_if = list is not null"),
                  "line 1: no earlier join has the name `list`");
     assert_holds(try_stream("join = list on a as row\ndrop_if = list is not null\nselect = row"),
                  "line 2: no earlier join");
     stream("join = list on list as row\ndrop_if = list = row.a or value.other");
+    assert_holds(try_stream("keep_if = list is null\n" JOIN), "line 1: no earlier join");
     assert_holds(try_stream(JOIN JOIN), "line 2: the name `list` is taken");
     assert_holds(try_stream("join = list on a as kafka"), "is taken");
     assert_holds(try_stream("join = list"), "expected `on`");
