@@ -15,13 +15,11 @@ static rd_kafka_AdminOptions_t *options_for(struct client *client, int32_t broke
 
 rd_kafka_event_t *admin_answer(struct client *client, rd_kafka_queue_t *queue,
                                struct error *error) {
-    /* Every request is answered, if only by its own time-out, so none is mistaken for the next. */
-    rd_kafka_event_t *answer = NULL;
-    while (!answer)
-        answer = rd_kafka_queue_poll(queue, KAFKA_REQUEST_MS);
-    if (!rd_kafka_event_error(answer))
+    rd_kafka_event_t *answer = rd_kafka_queue_poll(queue, 2 * KAFKA_REQUEST_MS);
+    if (answer && !rd_kafka_event_error(answer))
         return answer;
-    client_fail(client, rd_kafka_event_error(answer), error);
+    client_fail(client, answer ? rd_kafka_event_error(answer) : RD_KAFKA_RESP_ERR__TIMED_OUT,
+                error);
     rd_kafka_event_destroy(answer);
     return NULL;
 }

@@ -5,7 +5,8 @@
 #include "kafka/client.h"
 #include "kafka/probe.h"
 
-/* Waits for the answer to the request made last, which the caller destroys. Null on failure. */
+/* Waits for the answer to the request made last, which the caller destroys. Null on failure, after
+ * which the queue is unfit for more: the answer may yet come. */
 rd_kafka_event_t *admin_answer(struct client *client, rd_kafka_queue_t *queue, struct error *error);
 
 /* A refusal to tell is no failure: the settings are then assumed. */

@@ -5,6 +5,7 @@ server_sources += files(
   'brokers.c',
   'client.c',
   'consumer.c',
+  'errand.c',
   'fetch.c',
   'fixed.c',
   'identity.c',

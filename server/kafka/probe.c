@@ -20,7 +20,6 @@ struct probe {
     const char *subject;
     const struct settings *settings;
     enum probe_purpose purpose;
-    rd_kafka_queue_t *answers;
     int64_t replace_at_ms; /* the earliest that a failure gets it a new handle */
 };
 
@@ -45,16 +44,9 @@ struct probe *probe_new(const char *subject, const struct settings *settings,
     return probe;
 }
 
-static void disconnect(struct probe *probe) {
-    if (probe->answers)
-        rd_kafka_queue_destroy(probe->answers);
-    probe->answers = NULL;
-    client_close(&probe->client);
-}
-
 void probe_free(struct probe *probe) {
     if (probe)
-        disconnect(probe);
+        client_close(&probe->client);
     free(probe);
 }
 
@@ -69,11 +61,7 @@ static bool connect_if_needed(struct probe *probe, struct error *error) {
         {0}};
     struct client_options options = {probe->subject, RD_KAFKA_CONSUMER, probe->settings,
                                      .required = required};
-    if (!client_open(&probe->client, &options, error))
-        return false;
-
-    probe->answers = rd_kafka_queue_new(probe->client.handle);
-    return true;
+    return client_open(&probe->client, &options, error);
 }
 
 static bool read_offsets(const struct inquiry *inquiry, int64_t which, struct error *error) {
@@ -117,9 +105,13 @@ static bool survey(const struct inquiry *inquiry, struct error *error) {
            read_settings(inquiry, error) && read_identity_and_ends(inquiry, error);
 }
 
-static struct inquiry inquiry_into(struct probe *probe, const char *topic,
-                                   struct topic_facts *facts) {
-    return (struct inquiry){&probe->client, probe->answers, probe->purpose, topic, facts};
+static bool inquire(struct probe *probe, bool (*ask)(const struct inquiry *, struct error *),
+                    const char *topic, struct topic_facts *facts, struct error *error) {
+    struct inquiry inquiry = {&probe->client, rd_kafka_queue_new(probe->client.handle),
+                              probe->purpose, topic, facts};
+    bool answered = ask(&inquiry, error);
+    rd_kafka_queue_destroy(inquiry.queue);
+    return answered;
 }
 
 bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *facts,
@@ -127,12 +119,11 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
     if (!connect_if_needed(probe, error))
         return false;
     rd_kafka_poll(probe->client.handle, 0);
-    struct inquiry inquiry = inquiry_into(probe, topic, facts);
-    if (survey(&inquiry, error))
+    if (inquire(probe, survey, topic, facts, error))
         return true;
     facts->partition_count = 0;
     if (clock_steady_ms() >= probe->replace_at_ms) {
-        disconnect(probe);
+        client_close(&probe->client);
         probe->replace_at_ms = clock_steady_ms() + HANDLE_PATIENCE_MS;
     }
     if (error->code == ERROR_NOT_FOUND)
@@ -144,8 +135,7 @@ bool probe_ends(struct probe *probe, const char *topic, struct topic_facts *fact
                 struct error *error) {
     if (probe->client.handle && facts->partition_count > 0) {
         struct topic_facts earlier = *facts;
-        struct inquiry inquiry = inquiry_into(probe, topic, facts);
-        if (read_identity_and_ends(&inquiry, error) &&
+        if (inquire(probe, read_identity_and_ends, topic, facts, error) &&
             strcmp(earlier.identity, facts->identity) == 0)
             return true;
     }

@@ -1,6 +1,7 @@
 #include "kafka/producer.h"
 
 #include "base/memory.h"
+#include "kafka/errand.h"
 #include "kafka/group.h"
 
 #include <stdio.h>
@@ -29,6 +30,13 @@ struct producer {
     int64_t silent_ms;                 /* spent in flushes that got no answer */
     rd_kafka_resp_err_t first_failure; /* since the last flush */
     const char *failed_topic;
+
+    /* Offsets on their way into the transaction. */
+    rd_kafka_topic_partition_list_t *offsets;
+    rd_kafka_consumer_group_metadata_t *member;
+    struct error offsets_error;
+    bool offsets_added;
+    struct errand *stuck; /* if that call has not returned */
 };
 
 static bool is_refusal(rd_kafka_resp_err_t code) {
@@ -118,9 +126,8 @@ struct producer *producer_open(const struct producer_options *options, struct er
     return NULL;
 }
 
-void producer_close(struct producer *producer) {
-    if (!producer)
-        return;
+static void destroy(void *argument) {
+    struct producer *producer = argument;
     if (producer->client.handle) {
         rd_kafka_purge(producer->client.handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
         rd_kafka_poll(producer->client.handle, 0);
@@ -131,6 +138,13 @@ void producer_close(struct producer *producer) {
     client_close(&producer->client);
     free((void *)producer->topics);
     free(producer);
+}
+
+void producer_close(struct producer *producer) {
+    if (producer && producer->stuck)
+        errand_leave(producer->stuck, destroy);
+    else if (producer)
+        destroy(producer);
 }
 
 static bool be_in_transaction(struct producer *producer, struct error *error) {
@@ -241,16 +255,26 @@ enum delivery producer_flush(struct producer *producer, int timeout_ms, struct e
     return DELIVERY_BROKEN;
 }
 
+static void send_offsets(void *argument) {
+    struct producer *producer = argument;
+    rd_kafka_error_t *outcome = rd_kafka_send_offsets_to_transaction(
+        producer->client.handle, producer->offsets, producer->member, TRANSACTION_CALL_MS);
+    producer->offsets_added = client_succeeded(outcome, &producer->offsets_error);
+    rd_kafka_consumer_group_metadata_destroy(producer->member);
+    rd_kafka_topic_partition_list_destroy(producer->offsets);
+}
+
+/* When the group's coordinator dies, librdkafka 2.14 can lose this request, time-out and all. */
 static bool add_offsets(struct producer *producer, struct consumer *consumer,
                         const struct commit *commits, size_t count, struct error *error) {
-    rd_kafka_topic_partition_list_t *list = list_of_commits(commits, count);
-    rd_kafka_consumer_group_metadata_t *member =
-        rd_kafka_consumer_group_metadata(consumer_handle(consumer));
-    rd_kafka_error_t *outcome = rd_kafka_send_offsets_to_transaction(producer->client.handle, list,
-                                                                     member, TRANSACTION_CALL_MS);
-    rd_kafka_consumer_group_metadata_destroy(member);
-    rd_kafka_topic_partition_list_destroy(list);
-    return client_succeeded(outcome, error);
+    producer->offsets = list_of_commits(commits, count);
+    producer->member = rd_kafka_consumer_group_metadata(consumer_handle(consumer));
+    producer->stuck = errand_run(send_offsets, producer, TRANSACTION_CALL_MS + KAFKA_REQUEST_MS);
+    if (producer->stuck)
+        return fail(error, ERROR_UNAVAILABLE, "the group's coordinator did not answer");
+    if (!producer->offsets_added)
+        *error = producer->offsets_error;
+    return producer->offsets_added;
 }
 
 bool producer_commit(struct producer *producer, struct consumer *consumer,
@@ -265,7 +289,7 @@ bool producer_commit(struct producer *producer, struct consumer *consumer,
 }
 
 bool producer_abort(struct producer *producer, struct error *error) {
-    if (!producer->in_transaction)
+    if (!producer->in_transaction || producer->stuck)
         return true;
     rd_kafka_error_t *outcome =
         rd_kafka_abort_transaction(producer->client.handle, KAFKA_REQUEST_MS);

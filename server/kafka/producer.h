@@ -48,7 +48,7 @@ enum delivery producer_flush(struct producer *producer, int timeout_ms, struct e
 bool producer_commit(struct producer *producer, struct consumer *consumer,
                      const struct commit *commits, size_t count, struct error *error);
 
-/* Aborts the transaction, if one is open. */
+/* Aborts the transaction, if one is open. Failing that, the next holder of its id does. */
 bool producer_abort(struct producer *producer, struct error *error);
 
 /* Where Java's producer puts a key, which is not null. */

@@ -107,8 +107,14 @@ void worker_report(struct worker *worker) {
     report->waiting_for = worker->waiting_for;
     report->partitions = (int64_t)worker->claim_count;
     report->lag = worker->has_partitions ? 0 : METRIC_UNKNOWN;
-    for (size_t i = 0; worker->has_partitions && i < worker->claim_count; i++)
-        report->lag += lag_of(worker, &worker->claims[i]);
+    bool records_due = false;
+    for (size_t i = 0; worker->has_partitions && i < worker->claim_count; i++) {
+        int64_t lag = lag_of(worker, &worker->claims[i]);
+        report->lag += lag;
+        records_due |= lag > 0 && !is_held_back(worker, &worker->claims[i]);
+    }
+    if (!records_due || worker->stream->topic_trouble.text[0])
+        worker->supplied_ms = clock_steady_ms();
     worker->stream->totals.barrier_wait_us += worker->uncounted.barrier_wait_us;
     worker->uncounted.barrier_wait_us = 0;
     if (report->orders_followed != worker->orders_followed)

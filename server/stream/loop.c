@@ -11,9 +11,10 @@
 enum {
     IDLE_WAIT_MS = 50,
     BARRIER_WAIT_MS = 20,
-    /* After this long without progress, it stops fetching, so that it can poll and keep its place.
-     */
+    /* After this long without progress it stops fetching, so as to poll and keep its place. */
     PATIENCE_MS = 1000,
+    /* librdkafka can be left waiting for a leader that is gone, and never say so. */
+    STARVATION_MS = 60000,
 };
 
 static struct pending *backlog_at(struct worker *worker, size_t age) {
@@ -99,6 +100,7 @@ static void add_to_backlog(struct worker *worker, struct pending *pending) {
         pending->tickets[i] =
             stream->options->freshness_ms ? 0 : table_barrier_ticket(stream->tables[i]);
     pending->done = 0;
+    worker->supplied_ms = clock_steady_ms();
     if (worker->backlog_count++ == 0)
         worker->progress_ms = clock_steady_ms();
 }
@@ -180,15 +182,15 @@ bool worker_turn(struct worker *worker, struct error *error) {
     if ((drained || worker->holding) && !worker_flush(worker, error))
         return false;
 
-    /* In a transaction nothing shows until the commit, so with nothing else to do it comes at once.
-     */
+    /* A transaction shows only once committed, so with nothing else to do that comes at once. */
     int64_t now_ms = clock_steady_ms();
     bool eager = drained && options->exactly_once && !options->commit_interval_ms;
     if ((eager || now_ms >= worker->commit_due_ms) && !worker_commit(worker, error))
         return false;
-    if (now_ms >= worker->report_due_ms) {
-        explain_waiting(worker);
-        worker_report(worker);
-    }
-    return true;
+    if (now_ms < worker->report_due_ms)
+        return true;
+    explain_waiting(worker);
+    worker_report(worker);
+    return !drained || now_ms - MAX(worker->supplied_ms, worker->progress_ms) < STARVATION_MS ||
+           fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");
 }

@@ -136,6 +136,7 @@ static bool follow_orders(struct worker *worker, enum ending *ending, struct err
 }
 
 static bool run_session(struct worker *worker, struct error *error) {
+    worker->supplied_ms = clock_steady_ms();
     worker->commit_due_ms = clock_steady_ms() + worker->stream->options->commit_interval_ms;
     bool going = open_consumer(worker, error) && open_producer(worker, error) &&
                  claim_own_share(worker, error);

@@ -53,6 +53,7 @@ struct worker {
     size_t oldest;
     size_t backlog_count;
     int64_t progress_ms;
+    int64_t supplied_ms;      /* when records last came, or none could */
     bool holding;             /* fetching is off until the backlog is gone */
     struct error hindrance;   /* why the oldest batch last got no further */
     struct error waiting_for; /* set once that, or anything else, has lasted */

@@ -5,6 +5,7 @@ foreach name : [
   'avro',
   'store',
   'snapshot',
+  'errand',
   'export',
   'expr',
   'format',
