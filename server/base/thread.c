@@ -6,7 +6,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
     pthread_t thread;
@@ -19,6 +21,25 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
     snprintf(short_name, sizeof short_name, "%s", name);
     pthread_setname_np(thread, short_name);
     return thread;
+}
+
+void thread_set_pace(enum thread_pace pace) {
+    static const uint64_t turn_ns[] = {[PACE_PROMPT] = 100000, [PACE_BULK] = 20000000};
+    enum { NOT_INHERITED = 1 };
+    /* The kernel's sched_attr, which glibc declares only from 2.41. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.flags |= pace == PACE_PROMPT ? NOT_INHERITED : 0;
+    attributes.runtime_ns = turn_ns[pace];
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 void monitor_init(struct monitor *monitor) {

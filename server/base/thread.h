@@ -8,6 +8,16 @@
 /* The name, cut to 15 bytes, shows in top and perf. Failure ends the process. */
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 
+enum thread_pace {
+
+    PACE_PROMPT, /* short turns on a processor, which come soon after waking */
+    PACE_BULK,   /* long turns, which any other thread that wakes may cut short */
+};
+
+/* For the calling thread and, unless it is prompt, those that it starts. Their share of the
+ * processors stays the same. Linux heeds it from 6.12. */
+void thread_set_pace(enum thread_pace pace);
+
 /* A mutex with one condition: "something under this lock has changed". */
 struct monitor {
     pthread_mutex_t mutex;

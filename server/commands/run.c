@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "commands/command.h"
 #include "commands/state_lock.h"
 #include "commands/stop_signals.h"
@@ -85,6 +86,7 @@ static bool serve(struct server *server, int stopping, struct error *error) {
 
     log_info("server", "ktabled %s is listening on %s", KTABLED_VERSION,
              server->config->server.rpc.socket);
+    thread_set_pace(PACE_PROMPT);
     supervisor_notify("READY=1");
     supervisor_report(&server->service);
     bool served = event_base_dispatch(server->loop) == 0 || fail_errno(error, "the loop failed");

@@ -28,7 +28,8 @@ static const struct property consumer_defaults[] = {
     {"queued.min.messages", "10000"},
     {"enable.partition.eof", "true"},
     {"queued.max.messages.kbytes", "4096"},
-    {"fetch.max.bytes", "1000000"},
+    {"fetch.max.bytes", "2000000"},
+    {"max.partition.fetch.bytes", "2000000"},
     {"fetch.wait.max.ms", "100"},
     {"fetch.error.backoff.ms", "100"},
 #if HAS_FETCH_QUEUE_BACKOFF

@@ -213,6 +213,7 @@ static void take_turn(int fd, short what, void *context) {
         connection_close(connection);
         return;
     }
+    vigil_note_reply(&connection->shared->vigil);
     tidy(&connection->output, &connection->shared->spare_output);
     count_memory(connection);
     limit_memory(connection->shared);
@@ -227,6 +228,7 @@ static void on_readable(int fd, short what, void *context) {
         connection_close(connection);
         return;
     }
+    vigil_note_request(&connection->shared->vigil);
     serve(connection);
     event_active(connection->writable, EV_WRITE, 0);
     count_memory(connection);
@@ -284,6 +286,7 @@ void connections_close(struct connections *shared) {
         next = LIST_NEXT(each, in_all);
         connection_close(each);
     }
+    vigil_free(&shared->vigil);
     buffer_free(&shared->spare_input);
     buffer_free(&shared->spare_output);
 }

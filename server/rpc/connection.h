@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rpc/deferred.h"
+#include "rpc/vigil.h"
 
 #include <sys/socket.h>
 
@@ -12,6 +13,7 @@ struct connections {
     struct helper *helper;
     LIST_HEAD(, connection) all; /* newest first */
     size_t held_bytes;
+    struct vigil vigil;
     /* Lent to whichever connection has its turn, so that an idle one holds no buffer. */
     struct buffer spare_input, spare_output;
 };

@@ -15,4 +15,5 @@ server_sources += proto_sources + files(
   'socket_file.c',
   'spool.c',
   'status.c',
+  'vigil.c',
 )

@@ -100,6 +100,7 @@ struct rpc *rpc_start(struct event_base *base, const struct rpc_options *options
 
     struct connections *connections = &rpc->connections;
     *connections = (struct connections){.base = base, .service = service};
+    vigil_init(&connections->vigil, base);
     connections->fresh_waiters = fresh_waiters_new(base, service, error);
     connections->helper = helper_new(base, error);
     if (connections->fresh_waiters && connections->helper)

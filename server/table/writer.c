@@ -174,6 +174,7 @@ static bool is_stopping(struct table *table) {
 
 void *writer_run(void *argument) {
     struct table *table = argument;
+    thread_set_pace(PACE_BULK); /* so that lookups, and their clients, do not wait for a reload */
     struct writer writer = {table, row_decoder_new(table->options->format), .batch = batch_new()};
     while (!is_stopping(table)) {
         struct error error;

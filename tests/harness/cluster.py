@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from harness.kafka import Kafka
@@ -48,9 +48,8 @@ class Cluster(Kafka):
     @contextmanager
     def frozen(self) -> Iterator[None]:
         """Meanwhile the brokers keep their connections, and answer nothing."""
-        pids = [int(file.read_text()) for file in self.folder.glob("node-*.pid")]
         with ExitStack() as thaw:
-            for pid in pids:
+            for pid in self._pids():
                 os.kill(pid, signal.SIGSTOP)
                 thaw.callback(os.kill, pid, signal.SIGCONT)
             yield
@@ -59,6 +58,13 @@ class Cluster(Kafka):
         """Put a new, empty cluster at the same address."""
         self.__dict__.pop("admin", None)
         self._command("start", "--replace", *self._jvm)
+
+    def give_way(self) -> None:
+        """From now on the brokers run only on cores that nobody else wants."""
+        for pid in self._pids():
+            for thread in Path(f"/proc/{pid}/task").iterdir():
+                with suppress(ProcessLookupError):
+                    os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
 
     def set_quota(self, client_id: str, quota: str) -> None:
         """Such as "producer_byte_rate=1000"."""
@@ -76,6 +82,9 @@ class Cluster(Kafka):
         for data in self.folder.glob("node-*"):
             if data.is_dir():
                 shutil.rmtree(data)
+
+    def _pids(self) -> list[int]:
+        return [int(file.read_text()) for file in self.folder.glob("node-*.pid")]
 
     def _command(self, name: str, *options: str, node: int | None = None) -> str:
         scope = [f"--node={node}"] if node else []

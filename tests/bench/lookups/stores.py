@@ -37,13 +37,13 @@ class Ktabled:
 
     def __init__(self, bench: Bench, rows: int) -> None:
         self._rows, self._loads = rows, 0
-        self._address = bench.kafka.address
+        self._kafka = bench.kafka
         self._topic = table_topic(bench.kafka, "blacklist")
         self._file = bench.folder / "rows.txt"
         with self._file.open("wb") as file:
             file.writelines(b"%b|%b\n" % row for row in blacklist_rows(rows))
         config, settings = f"[table t]\ntopic = {self._topic}", {"log_level": "debug"}
-        self.server = Server(bench.folder / "ktabled", self._address, config, server=settings)
+        self.server = Server(bench.folder / "ktabled", self._kafka.address, config, server=settings)
         bench.cleanup.enter_context(closing(self.server))
         self.socket = self.server.socket
         self._produce()
@@ -55,6 +55,7 @@ class Ktabled:
     def prepare_reload(self) -> Callable[[], None]:
         """One transaction, so that the producer is gone by the time that the rows show."""
         self._produce("-X", "transactional.id=reload", "-X", "transaction.timeout.ms=600000")
+        self._kafka.give_way()
         return self._await_rows
 
     def filter(self) -> Sequence[str | Path]:
@@ -65,7 +66,7 @@ class Ktabled:
         return lambda key: client.get("t", key), lambda keys: client.mget("t", keys)
 
     def _produce(self, *options: str) -> None:
-        kcat = ["kcat", "-q", "-P", "-b", self._address, "-t", self._topic, "-K|", *options]
+        kcat = ["kcat", "-q", "-P", "-b", self._kafka.address, "-t", self._topic, "-K|", *options]
         subprocess.run([*kcat, "-X", "linger.ms=50", "-l", self._file], check=True)
         self._loads += 1
 
