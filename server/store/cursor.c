@@ -17,11 +17,25 @@ static struct entry entry_from(const struct call *call) {
                           {call->data.mv_data, call->data.mv_size}};
 }
 
+/* LMDB's own order. Each step of its search within a page would wait for memory in turn, so the
+ * first has the whole page fetched at once. */
+static int compare_keys(const MDB_val *sought, const MDB_val *stored) {
+    enum { PAGE_BYTES = 4096, CACHE_LINE = 64 };
+    static _Thread_local const char *last_page;
+    const char *page = (const char *)stored->mv_data - (uintptr_t)stored->mv_data % PAGE_BYTES;
+    for (int at = 0; page != last_page && at < PAGE_BYTES; at += CACHE_LINE)
+        __builtin_prefetch(page + at);
+    last_page = page;
+    return slice_compare((struct slice){sought->mv_data, sought->mv_size},
+                         (struct slice){stored->mv_data, stored->mv_size});
+}
+
 static int begin_transaction(struct call *call) {
     struct cursor *cursor = call->cursor;
     MDB_dbi database;
     int code = mdb_txn_begin(cursor->tree->env, NULL, call->mode, &cursor->transaction);
     code = code ? code : mdb_dbi_open(cursor->transaction, NULL, 0, &database);
+    code = code ? code : mdb_set_compare(cursor->transaction, database, compare_keys);
     return code ? code : mdb_cursor_open(cursor->transaction, database, &cursor->place);
 }
 

@@ -9,7 +9,7 @@
 #include "stream/internal.h"
 
 /* Batches are fetched ahead, so that the barrier's rounds overlap with work on earlier ones. */
-enum { BACKLOG_BATCHES = 4 };
+enum { BACKLOG_BATCHES = 8 };
 
 /* A partition that this worker is responsible for. */
 struct claim {

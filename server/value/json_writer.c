@@ -17,7 +17,27 @@ static void write_escape(struct buffer *json, uint8_t byte) {
         buffer_append(json, (char[]){'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]}, 6);
 }
 
+/* Names and short values are mostly plain ASCII, and are then checked and copied in one pass. */
+static inline bool write_short_and_plain(struct buffer *json, struct slice text) {
+    enum { SHORT = 16 };
+    if (text.size > SHORT)
+        return false;
+    char *out = buffer_reserve(json, SHORT + 2);
+    *out++ = '"';
+    for (size_t i = 0; i < text.size; i++) {
+        signed char byte = (signed char)text.data[i];
+        if (byte < ' ' || byte == '"' || byte == '\\')
+            return false;
+        *out++ = byte;
+    }
+    *out = '"';
+    json->size += text.size + 2;
+    return true;
+}
+
 bool json_write_text(struct buffer *json, struct slice text) {
+    if (write_short_and_plain(json, text))
+        return true;
     const char *end = text.data + text.size;
     buffer_append_byte(json, '"');
     for (const char *at = text.data;; at++) {
@@ -41,8 +61,9 @@ static bool write_scalar(struct buffer *json, const struct value *scalar) {
 
 static bool write_next(struct buffer *json, struct slice *rest, int depth);
 
-static bool write_members(struct buffer *json, struct slice *rest, size_t children,
-                          const struct name_set *left_out, int depth) {
+__attribute__((flatten)) static bool write_members(struct buffer *json, struct slice *rest,
+                                                   size_t children, const struct name_set *left_out,
+                                                   int depth) {
     for (; children; children -= 2) {
         struct value name;
         size_t none = 0;

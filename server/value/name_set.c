@@ -48,7 +48,13 @@ size_t name_set_add(struct name_set *set, struct slice name) {
 }
 
 size_t name_set_search(const struct name_set *set, struct slice name) {
-    uint32_t slot = set->count ? *slot_for(set, name) : 0;
+    if (set->count <= NAME_SET_FEW) {
+        for (size_t i = 0; i < set->count; i++)
+            if (slice_equal(set->names[i], name))
+                return i;
+        return NAME_ABSENT;
+    }
+    uint32_t slot = *slot_for(set, name);
     return slot ? slot - 1 : NAME_ABSENT;
 }
 

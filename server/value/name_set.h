@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* So few names are compared one by one sooner than hashed. */
+#define NAME_SET_FEW 10
+
 #define NAME_ABSENT SIZE_MAX
 
 struct name_set {

@@ -123,11 +123,30 @@ static void remove_replaced(struct buffer *packed, const struct member *members,
     packed->size = kept_end;
 }
 
+/* Most objects are small and repeat no name, which their names' sizes and ends show at once. */
+static bool plainly_distinct(const struct packer *packer, const struct member *members,
+                             size_t count) {
+    uint32_t marks[NAME_SET_FEW];
+    if (count > NAME_SET_FEW)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *end =
+            (const uint8_t *)packer->packed.data + members[i].name_start + members[i].name_size;
+        /* Before an empty name is its header. */
+        marks[i] = (uint32_t)members[i].name_size << 8 | end[-1];
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (marks[earlier] == marks[i])
+                return false;
+    }
+    return true;
+}
+
 static size_t close_members(struct packer *packer, size_t count) {
     if (!count)
         return 0;
     struct member *members = pop(&packer->members, count * sizeof *members);
-    size_t distinct = count > 1 ? mark_replaced(packer, members, count) : count;
+    size_t distinct =
+        plainly_distinct(packer, members, count) ? count : mark_replaced(packer, members, count);
     if (distinct < count)
         remove_replaced(&packer->packed, members, count);
     return distinct;

@@ -61,6 +61,7 @@ class Dataset:
                         self.tables["blacklist"], row.replace(b'"hashes":"', extra), key
                     )
                 sent = due
+                producer.poll(0)
             producer.flush()
 
         writer = threading.Thread(target=rewrite if per_second else None)
