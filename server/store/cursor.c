@@ -21,11 +21,14 @@ static struct entry entry_from(const struct call *call) {
  * first has the whole page fetched at once. */
 static int compare_keys(const MDB_val *sought, const MDB_val *stored) {
     enum { PAGE_BYTES = 4096, CACHE_LINE = 64 };
-    static _Thread_local const char *last_page;
-    const char *page = (const char *)stored->mv_data - (uintptr_t)stored->mv_data % PAGE_BYTES;
-    for (int at = 0; page != last_page && at < PAGE_BYTES; at += CACHE_LINE)
-        __builtin_prefetch(page + at);
-    last_page = page;
+    static _Thread_local uintptr_t last_page;
+    uintptr_t address = (uintptr_t)stored->mv_data;
+    if (address / PAGE_BYTES != last_page) {
+        last_page = address / PAGE_BYTES;
+        const char *page = (const char *)stored->mv_data - address % PAGE_BYTES;
+        for (int at = 0; at < PAGE_BYTES; at += CACHE_LINE)
+            __builtin_prefetch(page + at);
+    }
     return slice_compare((struct slice){sought->mv_data, sought->mv_size},
                          (struct slice){stored->mv_data, stored->mv_size});
 }
