@@ -62,6 +62,9 @@ class Cluster(Kafka):
     def give_way(self) -> None:
         """From now on the brokers run only on cores that nobody else wants."""
         for pid in self._pids():
+            # Where each session is scheduled as a group, a thread's policy counts only within it.
+            with suppress(FileNotFoundError):
+                Path(f"/proc/{pid}/autogroup").write_text("19")
             for thread in Path(f"/proc/{pid}/task").iterdir():
                 with suppress(ProcessLookupError):
                     os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
