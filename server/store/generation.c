@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <lmdb.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,9 +36,14 @@ static bool find_numbers(const char *table_folder, long *lowest, long *highest,
     return true;
 }
 
-static bool remove_and_free(char *folder, struct error *error) {
-    bool removed = folder_remove(folder, error);
+/* It becomes the draft first, so that a crash leaves no half of it to be taken for damage. */
+static bool remove_generation(const char *table_folder, long number, struct error *error) {
+    char *folder = numbered_folder(table_folder, number);
+    char *draft = generation_draft_folder(table_folder);
+    bool removed = folder_remove(draft, error) && (rename(folder, draft) == 0 || errno == ENOENT ||
+                                                   fail_errno(error, "cannot remove %s", folder));
     free(folder);
+    free(draft);
     return removed;
 }
 
@@ -48,9 +54,12 @@ static bool remove_all_but(const char *table_folder, long kept_count, struct err
     if (!find_numbers(table_folder, &lowest, &highest, error))
         return false;
     for (long number = lowest; number > 0 && number <= highest - kept_count; number++)
-        if (!remove_and_free(numbered_folder(table_folder, number), error))
+        if (!remove_generation(table_folder, number, error))
             return false;
-    return remove_and_free(generation_draft_folder(table_folder), error);
+    char *draft = generation_draft_folder(table_folder);
+    bool removed = folder_remove(draft, error);
+    free(draft);
+    return removed;
 }
 
 bool generations_tidy(const char *table_folder, struct error *error) {
