@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define CACHE_LINE 64 /* bytes that the processor fetches at once */
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Zeroed room for count items. Never null, even for none. */

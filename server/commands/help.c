@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "format/json_reader.h"
 #include "kafka/settings.h"
-#include "store/generation.h"
+#include "store/tree.h"
 
 #include <event2/event.h>
 #include <msgpack.h>
@@ -58,7 +58,7 @@ void print_version(void) {
     int yajl = json_library_version();
     printf("ktabled %s\n", KTABLED_VERSION);
     printf("librdkafka %s\n", kafka_library_version());
-    printf("%s\n", store_library_version());
+    printf("%s\n", tree_library_version());
     printf("msgpack-c %s\n", msgpack_version());
     printf("yajl %d.%d.%d\n", yajl / 10000, yajl / 100 % 100, yajl % 100);
     printf("OpenSSL %s\n", OpenSSL_version(OPENSSL_VERSION_STRING));

@@ -26,7 +26,7 @@ size_t batch_size(const struct batch *batch) {
 }
 
 struct slice batch_look_ahead(const struct batch *batch, size_t index, size_t distance) {
-    enum { STRIDE = 3, CACHE_LINE = 64, MOST_LINES = 8 };
+    enum { STRIDE = 3, MOST_LINES = 8 };
     /* Each stage reads what the stage before it asked for, a stride ago. */
     index += distance;
     if (index + 2 * STRIDE >= batch->size)

@@ -62,9 +62,9 @@ static bool judge(struct prune *prune, struct error *error) {
     if (!view)
         return false;
     manifest_copy(&prune->judged, view_manifest(view));
-    bool judged = view_scan(view, SLICE(""), (struct slice){0}, judge_row, prune, error);
+    bool judged = view_scan(view, (struct scan){0}, judge_row, prune, error);
     doomed_seal(&prune->doomed);
-    judged = judged && view_scan(view, SLICE(""), (struct slice){0}, spare_namesake, prune, error);
+    judged = judged && view_scan(view, (struct scan){0}, spare_namesake, prune, error);
     view_close(view);
     struct prune_outcome *outcome = prune->outcome;
     outcome->rows = prune->judged.tally.rows;

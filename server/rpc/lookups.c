@@ -173,8 +173,8 @@ static bool write_page_rows(struct page *page, struct slice prefix) {
     struct call *call = page->lookup.call;
     msgpack_pack_array(&call->result, UINT32_MAX);
     page->start = call->reply->size;
-    if (!view_scan_with_deletes(page->lookup.view, prefix, page->after, add_to_page, page,
-                                &call->error))
+    struct scan scan = {prefix, page->after, .with_deletes = true};
+    if (!view_scan(page->lookup.view, scan, add_to_page, page, &call->error))
         return false;
     uint32_t count = htobe32((uint32_t)page->count);
     memcpy(call->reply->data + page->start - sizeof count, &count, sizeof count);

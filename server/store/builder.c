@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "store/cursor.h"
+#include "store/folders.h"
 #include "store/sorter.h"
 
 #include <stdlib.h>

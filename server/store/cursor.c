@@ -20,7 +20,7 @@ static struct entry entry_from(const struct call *call) {
 /* LMDB's own order. Each step of its search within a page would wait for memory in turn, so the
  * first has the whole page fetched at once. */
 static int compare_keys(const MDB_val *sought, const MDB_val *stored) {
-    enum { PAGE_BYTES = 4096, CACHE_LINE = 64 };
+    enum { PAGE_BYTES = 4096 };
     static _Thread_local uintptr_t last_page;
     uintptr_t address = (uintptr_t)stored->mv_data;
     if (address / PAGE_BYTES != last_page) {
@@ -120,6 +120,8 @@ static bool follows(struct cursor *cursor, struct slice before, struct slice key
  * sound entries that enclose it and were written as neighbours. Leaves the cursor at the first. */
 static bool prove_absent(struct cursor *cursor, struct slice key, struct entry after,
                          struct error *error) {
+    if (!after.key.data)
+        return tree_report_damage(cursor->tree, "its manifest is missing or out of reach", error);
     if (slice_compare(after.key, key) < 0)
         return tree_report_damage(cursor->tree, "a search went astray", error);
     uint32_t link = cursor->link;

@@ -27,10 +27,10 @@ uint64_t cursor_commit_id(const struct cursor *cursor);
 
 /* An entry with a null key means that there is none. */
 bool cursor_find(struct cursor *cursor, struct slice key, struct entry *entry, struct error *error);
+
 /* The first entry from a key on, and then each after it, as far as the manifest. */
 bool cursor_seek(struct cursor *cursor, struct slice least_key, struct entry *entry,
                  struct error *error);
-
 bool cursor_next(struct cursor *cursor, struct entry *entry, struct error *error);
 
 bool cursor_put(struct cursor *cursor, struct entry entry, struct error *error);

@@ -1,8 +1,7 @@
-/* One file of a table. A table's folder holds numbered generations, each a folder of its own, and
- * the highest is current. Rows change within a generation; a build makes the next.
+/* One open file of a table. Rows change within a generation; a build makes the next.
  *
  * A generation is counted: it stays open while anyone holds it or has a view of it. Any thread may
- * call these, but only one changes a table's folder. */
+ * call these. */
 #pragma once
 
 #include "store/manifest.h"
@@ -18,18 +17,6 @@ struct generation *generation_open(const char *table_folder, struct error *error
 
 struct generation *generation_hold(struct generation *generation);
 void generation_release(struct generation *generation);
-
-/* Removes what a crash or a build left behind: all but the current generation. */
-bool generations_tidy(const char *table_folder, struct error *error);
-
-/* Removes every generation. Open ones stay readable. */
-bool generations_remove(const char *table_folder, struct error *error);
-
-/* Where the next generation is built, to be freed by the caller. */
-char *generation_draft_folder(const char *table_folder);
-
-/* Makes the finished draft current by a synced rename, and removes the one before. */
-bool generation_promote_draft(const char *table_folder, struct error *error);
 
 /* The newest commit. */
 struct view *generation_view(struct generation *generation, struct error *error);
@@ -53,6 +40,3 @@ int64_t generation_file_bytes(const struct generation *generation);
 
 /* The file will soon have used its map, so the next change must be a build. */
 bool generation_nearly_full(const struct generation *generation);
-
-/* LMDB's name and version, for people. */
-const char *store_library_version(void);

@@ -3,6 +3,7 @@ server_sources += files(
   'check.c',
   'cursor.c',
   'entry.c',
+  'folders.c',
   'generation.c',
   'guard.c',
   'manifest.c',

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 enum {
-    CACHE_LINE = 64,
     LINES_AHEAD = 4,
     BUCKET_SLOTS = 8,
     ENTRIES_PER_BUCKET = 5, /* about one entry in forty then finds its bucket full */

@@ -144,3 +144,7 @@ bool tree_is_removed(const struct tree *tree) {
 bool tree_sync(struct tree *tree, struct error *error) {
     return fsync(tree->file) == 0 || fail_with_code(tree, errno, error);
 }
+
+const char *tree_library_version(void) {
+    return mdb_version(NULL, NULL, NULL);
+}

@@ -31,3 +31,6 @@ bool tree_report_damage(struct tree *tree, const char *what, struct error *error
 
 /* What was first found wrong, or null. */
 const char *tree_damage(const struct tree *tree);
+
+/* LMDB's name and version, for people. */
+const char *tree_library_version(void);

@@ -112,12 +112,13 @@ bool view_get(struct view *view, struct slice key, struct row *row, struct error
     return true;
 }
 
-static bool scan_space(struct view *view, enum key_space space, bool deletes, struct slice prefix,
-                       struct slice after, row_visitor *visit, void *context, struct error *error) {
+static bool scan_space(struct view *view, enum key_space space, struct scan scan,
+                       row_visitor *visit, void *context, struct error *error) {
     struct stored_key rooms[2];
-    struct slice plain_part = {prefix.data, MIN(prefix.size, PLAIN_KEY_MAX)};
+    struct slice plain_part = {scan.prefix.data, MIN(scan.prefix.size, PLAIN_KEY_MAX)};
     struct slice range = stored_key_make(&rooms[0], space, plain_part);
-    struct slice visited = after.data ? stored_key_make(&rooms[1], space, after) : SLICE("");
+    struct slice visited =
+        scan.after.data ? stored_key_make(&rooms[1], space, scan.after) : SLICE("");
 
     struct entry entry;
     struct slice first = slice_compare(visited, range) > 0 ? visited : range;
@@ -126,21 +127,16 @@ static bool scan_space(struct view *view, enum key_space space, bool deletes, st
          going = cursor_next(view->cursor, &entry, error)) {
         struct slice key = entry_user_key(entry);
         struct row row = entry_row(entry);
-        if ((deletes || row.kind != ROW_ABSENT) && !slice_equal(entry.key, visited) &&
-            slice_starts_with(key, prefix) && !visit(context, key, &row))
+        if ((scan.with_deletes || row.kind != ROW_ABSENT) && !slice_equal(entry.key, visited) &&
+            slice_starts_with(key, scan.prefix) && !visit(context, key, &row))
             break;
     }
     return going;
 }
 
-bool view_scan(struct view *view, struct slice prefix, struct slice after, row_visitor *visit,
-               void *context, struct error *error) {
-    return scan_space(view, SPACE_ROWS, false, prefix, after, visit, context, error);
-}
-
-bool view_scan_with_deletes(struct view *view, struct slice prefix, struct slice after,
-                            row_visitor *visit, void *context, struct error *error) {
-    return scan_space(view, SPACE_ROWS, true, prefix, after, visit, context, error);
+bool view_scan(struct view *view, struct scan scan, row_visitor *visit, void *context,
+               struct error *error) {
+    return scan_space(view, SPACE_ROWS, scan, visit, context, error);
 }
 
 static bool keep_first(void *context, struct slice key, const struct row *row) {
@@ -150,8 +146,7 @@ static bool keep_first(void *context, struct slice key, const struct row *row) {
 
 bool view_first_unreadable(struct view *view, struct row *row, struct error *error) {
     *row = (struct row){.kind = ROW_ABSENT};
-    return scan_space(view, SPACE_UNREADABLE, false, SLICE(""), (struct slice){0}, keep_first, row,
-                      error);
+    return scan_space(view, SPACE_UNREADABLE, (struct scan){0}, keep_first, row, error);
 }
 
 bool view_walk(struct view *view, struct walk *walk, struct error *error) {

@@ -23,15 +23,16 @@ void view_expect(struct view *view, struct slice key);
 /* Returns false to end the scan. */
 typedef bool row_visitor(void *context, struct slice key, const struct row *row);
 
-/* Visits the present and bad rows whose keys start with the prefix, resuming beyond `after` unless
- * that is null. The order is by bytes, but among keys that share their first 478. */
-bool view_scan(struct view *view, struct slice prefix, struct slice after, row_visitor *visit,
-               void *context, struct error *error);
+/* Zeroed, it asks for every present or bad row. */
+struct scan {
+    struct slice prefix;
+    struct slice after; /* the last key of an earlier scan, or null */
+    bool with_deletes;  /* those still kept, for a caller that must be able to stop among them */
+};
 
-/* Also visits the deletes that are still kept, for a caller that must be able to stop among them.
- */
-bool view_scan_with_deletes(struct view *view, struct slice prefix, struct slice after,
-                            row_visitor *visit, void *context, struct error *error);
+/* The order is by bytes, but among keys that share their first 478. */
+bool view_scan(struct view *view, struct scan scan, row_visitor *visit, void *context,
+               struct error *error);
 
 /* Steps through every entry in key order, deletes and unreadable keys included. Start with a zeroed
  * walk. At the end the entry's key is null, and the entries seen have been compared with the

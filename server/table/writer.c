@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "store/folders.h"
 #include "table/rules.h"
 
 #include <sys/param.h>

@@ -129,8 +129,8 @@ static int count_by_pages(struct view *view, struct slice prefix) {
         before = page.count;
         after.size = 0;
         buffer_append_slice(&after, buffer_slice(&page.last));
-        must(view_scan(view, prefix, before ? buffer_slice(&after) : (struct slice){0}, take_seven,
-                       &page, &error));
+        struct scan scan = {prefix, .after = before ? buffer_slice(&after) : (struct slice){0}};
+        must(view_scan(view, scan, take_seven, &page, &error));
     }
     buffer_free(&after);
     buffer_free(&page.last);
