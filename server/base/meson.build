@@ -8,6 +8,7 @@ server_sources += files(
   'log.c',
   'memory.c',
   'random.c',
+  'setting.c',
   'suggest.c',
   'thread.c',
   'utf8.c',

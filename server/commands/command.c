@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "commands/help.h"
-#include "config/source.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -59,7 +58,7 @@ static void take_alias(const struct command_option *option, int argc, char **arg
     if (!option->value || !strstr(option->value, " as ") || optind + 1 >= argc ||
         strcasecmp(argv[optind], "as") != 0)
         return;
-    settings_add(&invocation->options, (struct setting){"as", argv[optind + 1], 0});
+    settings_add(&invocation->options, (struct setting){.name = "as", .text = argv[optind + 1]});
     optind += 2;
 }
 
@@ -72,7 +71,7 @@ static bool read_options(const struct command *command, int argc, char **argv,
         const char *name = found == 'c'   ? "config"
                            : found == 'h' ? "help"
                                           : table[found - OWN_OPTION].name;
-        settings_add(&invocation->options, (struct setting){name, optarg ? optarg : "", 0});
+        settings_add(&invocation->options, (struct setting){.name = name, .text = optarg ? optarg : ""});
         if (found >= OWN_OPTION)
             take_alias(&command->options[found - OWN_OPTION], argc, argv, invocation);
     }

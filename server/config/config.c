@@ -163,7 +163,7 @@ static bool gather_properties(struct loader *loader, const struct section *secti
         return true;
     }
     for (size_t i = 0; i < all->count; i++)
-        source_mask(&loader->source, &all->items[i], error);
+        setting_mask(&all->items[i], error);
     return source_blame(&loader->source, &section->heading, error);
 }
 

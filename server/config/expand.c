@@ -44,34 +44,48 @@ static bool append_reference(struct source *source, const char *reference, struc
     return true;
 }
 
-static bool expand(struct source *source, const struct setting *setting, struct buffer *text,
-                   struct error *error) {
-    for (const char *at = setting->text; *at;) {
-        if (strncmp(at, "$${", 3) == 0) {
-            buffer_append_slice(text, SLICE("${"));
-            at += 3;
-        } else if (strncmp(at, "${", 2) == 0) {
-            struct slice reference = {at + 2, strcspn(at + 2, "}")};
-            if (!reference.data[reference.size])
-                return fail(error, ERROR_INVALID, "a ${ is not closed; write $${ for a plain ${");
-            if (!append_reference(source, source_copy(source, reference), text, error))
-                return false;
-            at = reference.data + reference.size + 1;
-        } else {
-            buffer_append_byte(text, *at++);
-        }
+/* Appends what the next piece stands for: $${, a whole ${...}, or else one byte. */
+static bool expand_piece(struct source *source, struct slice *piece, struct buffer *text,
+                         struct error *error) {
+    if (strncmp(piece->data, "$${", 3) == 0) {
+        piece->size = 3;
+        buffer_append_slice(text, SLICE("${"));
+        return true;
+    }
+    if (strncmp(piece->data, "${", 2) != 0) {
+        piece->size = 1;
+        buffer_append_slice(text, *piece);
+        return true;
+    }
+    struct slice reference = {piece->data + 2, strcspn(piece->data + 2, "}")};
+    if (!reference.data[reference.size])
+        return fail(error, ERROR_INVALID, "a ${ is not closed; write $${ for a plain ${");
+    piece->size = reference.size + strlen("${}");
+    return append_reference(source, source_copy(source, reference), text, error);
+}
+
+static bool expand(struct source *source, const char *written, struct buffer *text,
+                   struct buffer *origins, struct error *error) {
+    for (struct slice piece = {written, 0}; *piece.data; piece.data += piece.size) {
+        if (!expand_piece(source, &piece, text, error))
+            return false;
+        while (origins->size / sizeof piece < text->size)
+            buffer_append(origins, &piece, sizeof piece);
     }
     return true;
 }
 
 bool setting_expand(struct source *source, struct setting *setting, struct error *error) {
+    if (!strstr(setting->text, "${"))
+        return true;
     struct buffer text = {0};
-    bool expanded = expand(source, setting, &text, error);
-    if (expanded && strstr(setting->text, "${")) {
-        struct expansion done = {setting->line, setting->text,
-                                 source_copy(source, buffer_slice(&text))};
-        buffer_append(&source->expansions, &done, sizeof done);
-        setting->text = done.expanded;
+    struct buffer origins = {0};
+    bool expanded = expand(source, setting->text, &text, &origins, error);
+    source_keep(source, origins.data);
+    if (expanded) {
+        setting->written = setting->text;
+        setting->origins = (const struct slice *)origins.data;
+        setting->text = source_copy(source, buffer_slice(&text));
     }
     buffer_free(&text);
     return expanded;

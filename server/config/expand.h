@@ -4,5 +4,5 @@
 
 #include "config/source.h"
 
-/* Replaces the setting's text, and tells the source what to hide. The caller adds the blame. */
+/* Replaces the setting's text, and notes what was written. The caller adds the blame. */
 bool setting_expand(struct source *source, struct setting *setting, struct error *error);

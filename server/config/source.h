@@ -1,22 +1,12 @@
 /* The file that is being read: what its mistakes are blamed on, and the memory taken from it. */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/error.h"
 #include "base/setting.h"
-
-/* A setting that had a ${...} filled in. */
-struct expansion {
-    int line;
-    const char *written;
-    const char *expanded;
-};
 
 /* Starts zeroed but for the path. */
 struct source {
     const char *path;
     struct buffer blocks;     /* pointers to what source_free releases */
-    struct buffer expansions; /* of struct expansion */
     size_t expanded_bytes;
 };
 
@@ -25,12 +15,7 @@ void *source_keep(struct source *source, void *block);
 char *source_copy(struct source *source, struct slice text);
 void source_free(struct source *source);
 
-void settings_add(struct settings *settings, struct setting setting);
-
-/* Masks in the sentence whatever a ${...} of that setting stood for. */
-void source_mask(const struct source *source, const struct setting *setting, struct error *error);
-
-/* Masks, then puts "FILE:LINE: NAME: " before the sentence. Always false. */
+/* Masks what was filled in, then puts "FILE:LINE: NAME: " before the sentence. Always false. */
 bool source_blame(const struct source *source, const struct setting *setting, struct error *error);
 
 #define fail_at(source, setting, error, ...) \

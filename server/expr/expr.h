@@ -37,7 +37,7 @@ enum type {
 };
 
 /* The result borrows from the inputs, the expression and the scratch arena. An error quotes the
- * expression and never the data. */
+ * expression as the file has it, and never the data. */
 bool expr_evaluate(const struct expr *expr, enum type type, struct evaluation *evaluation,
                    struct value *result);
 

@@ -1,7 +1,7 @@
 /* The words and symbols of a setting. Keywords match in any letter case. */
 #pragma once
 
-#include "base/error.h"
+#include "base/setting.h"
 #include "base/suggest.h"
 #include "value/arena.h"
 
@@ -16,15 +16,16 @@ enum token_kind {
 };
 
 struct lexer {
+    const struct setting *setting;
     enum token_kind kind;
-    struct slice token;       /* the next one, as written */
+    struct slice token;       /* the next one, with any quotes */
     const char *previous_end; /* of the last one taken */
     struct arena *arena;      /* holds the names and texts that are taken */
     struct error *error;
 };
 
-/* The text must outlive all that is made from it. */
-struct lexer lexer_start(const char *text, struct arena *arena, struct error *error);
+/* The setting must outlive the lexer, and its text all that is made from it. */
+struct lexer lexer_start(const struct setting *setting, struct arena *arena, struct error *error);
 void lexer_advance(struct lexer *lexer);
 
 /* Whether this keyword or symbol is next; `accept` takes it, and `expect` fails without it. */

@@ -27,7 +27,7 @@ struct operation {
 
 struct expr {
     const struct operation *operation;
-    struct slice text; /* as written */
+    struct slice text; /* as the file has it, so fit to be shown */
     struct expr *operands;
     struct expr *next; /* the next operand of the parent */
     int operand_count;

@@ -51,8 +51,8 @@ static struct expr *refuse_depth(struct parser *parser) {
 struct draft draft_start(struct parser *parser, const struct operation *operation,
                          const char *start) {
     struct expr *expr = arena_take(parser->lexer->arena, sizeof *expr);
-    *expr = (struct expr){.operation = operation, .text.data = start};
-    return (struct draft){expr, &expr->operands};
+    *expr = (struct expr){.operation = operation};
+    return (struct draft){expr, &expr->operands, start};
 }
 
 bool draft_add(struct draft *draft, struct expr *operand) {
@@ -75,7 +75,8 @@ bool draft_add_list(struct parser *parser, struct draft *draft) {
 
 struct expr *draft_finish(struct parser *parser, struct draft *draft) {
     struct expr *expr = draft->expr;
-    expr->text.size = (size_t)(parser->lexer->previous_end - expr->text.data);
+    struct slice text = {draft->start, (size_t)(parser->lexer->previous_end - draft->start)};
+    expr->text = setting_quote(parser->lexer->setting, text);
     if (expr->depth > LIMIT_EXPRESSION_DEPTH)
         return refuse_depth(parser);
     int i = 0;

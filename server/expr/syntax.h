@@ -14,6 +14,7 @@ struct parser {
 struct draft {
     struct expr *expr;
     struct expr **end;
+    const char *start; /* in the setting's text */
 };
 
 struct draft draft_start(struct parser *parser, const struct operation *operation,

@@ -76,8 +76,8 @@ static bool parse_steps(struct lexer *lexer, struct path_step **end) {
 }
 
 /* Nobody subtracts from a header: the dash is part of its name. */
-static bool check_dash(const struct lexer *lexer, struct slice path) {
-    if (!slice_starts_with(path, SLICE("kafka.header.")) || *lexer->previous_end != '-')
+static bool check_dash(const struct lexer *lexer, const char *path) {
+    if (strncmp(path, "kafka.header.", strlen("kafka.header.")) != 0 || *lexer->previous_end != '-')
         return true;
     return fail(lexer->error, ERROR_INVALID,
                 "a header's name needs quotes if it has a dash, as in kafka.header.\"trace-id\"");
@@ -88,7 +88,7 @@ static struct expr *parse_path(struct parser *parser) {
     struct draft draft = draft_start(parser, &operation_path, lexer->token.data);
     struct path_step *path = NULL;
     if (!parse_steps(lexer, &path) || !draft_finish(parser, &draft) ||
-        !check_dash(lexer, draft.expr->text) ||
+        !check_dash(lexer, draft.start) ||
         !parser->binder->bind(parser->binder, path, &draft.expr->binding, lexer->error))
         return NULL;
     draft.expr->path = path;

@@ -9,13 +9,13 @@
 static struct step step_of(const struct setting *setting, struct arena *arena) {
     char *name = text_of("%s line %d", setting->name, setting->line);
     struct step step = {
-        .source = setting, .text = setting->text, .name = arena_copy(arena, slice_of(name)).data};
+        .source = setting, .text = setting_written(setting), .name = arena_copy(arena, slice_of(name)).data};
     free(name);
     return step;
 }
 
 static bool compile_join(struct step *step, struct names *names, struct error *error) {
-    struct lexer lexer = lexer_start(step->text, &names->arena, error);
+    struct lexer lexer = lexer_start(step->source, &names->arena, error);
     struct slice table;
     if (!lexer_label(&lexer, &table))
         return false;
@@ -52,7 +52,7 @@ static bool compile_step(struct pipeline *pipeline, const struct setting *settin
     if (kind == STEP_JOIN)
         return compile_join(step, &pipeline->names, error);
     size_t known_fields = pipeline->names.bare_fields.count;
-    step->expr = names_compile(&pipeline->names, setting->text, TYPE_BOOLEAN, error);
+    step->expr = names_compile(&pipeline->names, setting, TYPE_BOOLEAN, error);
     return step->expr && check_no_table_among(&pipeline->names, known_fields, error);
 }
 
@@ -73,27 +73,27 @@ static bool compile_steps(struct pipeline *pipeline, struct settings section,
 static bool compile_key(struct pipeline *pipeline, const struct setting *setting,
                         struct error *error) {
     pipeline->key = step_of(setting, &pipeline->names.arena);
-    pipeline->key.expr = names_compile(&pipeline->names, setting->text, TYPE_TEXT, error);
+    pipeline->key.expr = names_compile(&pipeline->names, setting, TYPE_TEXT, error);
     return pipeline->key.expr;
 }
 
 static bool compile_timestamp(struct pipeline *pipeline, const struct setting *setting,
                               struct error *error) {
     pipeline->timestamp = step_of(setting, &pipeline->names.arena);
-    pipeline->timestamp.expr = names_compile(&pipeline->names, setting->text, TYPE_INTEGER, error);
+    pipeline->timestamp.expr = names_compile(&pipeline->names, setting, TYPE_INTEGER, error);
     return pipeline->timestamp.expr;
 }
 
 static bool compile_select(struct pipeline *pipeline, const struct setting *setting,
                            struct error *error) {
     pipeline->select = step_of(setting, &pipeline->names.arena);
-    struct lexer lexer = lexer_start(setting->text, &pipeline->names.arena, error);
+    struct lexer lexer = lexer_start(setting, &pipeline->names.arena, error);
     return selection_parse(&pipeline->selection, &lexer, &pipeline->names);
 }
 
 static bool compile_headers(struct pipeline *pipeline, const struct setting *setting,
                             struct error *error) {
-    struct lexer lexer = lexer_start(setting->text, &pipeline->names.arena, error);
+    struct lexer lexer = lexer_start(setting, &pipeline->names.arena, error);
     pipeline->forwards_all_headers = lexer_accept(&lexer, "*");
     return (pipeline->forwards_all_headers || parse_labels(&lexer, &pipeline->forwarded_headers)) &&
            lexer_expect_end(&lexer);

@@ -196,9 +196,9 @@ void names_free(struct names *names) {
     arena_free(&names->arena);
 }
 
-const struct expr *names_compile(struct names *names, const char *text, enum type type,
+const struct expr *names_compile(struct names *names, const struct setting *setting, enum type type,
                                  struct error *error) {
-    struct lexer lexer = lexer_start(text, &names->arena, error);
+    struct lexer lexer = lexer_start(setting, &names->arena, error);
     const struct expr *expr = expr_parse(&lexer, &names->binder, type);
     return expr && lexer_expect_end(&lexer) ? expr : NULL;
 }

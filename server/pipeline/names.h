@@ -67,7 +67,7 @@ void names_init(struct names *names, const struct compile_scope *scope);
 void names_free(struct names *names);
 
 /* Compiles a whole setting as one expression. */
-const struct expr *names_compile(struct names *names, const char *text, enum type type,
+const struct expr *names_compile(struct names *names, const struct setting *setting, enum type type,
                                  struct error *error);
 
 /* Notes that a top-level field is read, and gives its number. Fails if the format cannot have it.

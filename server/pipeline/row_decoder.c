@@ -6,6 +6,7 @@
 #include "pipeline/inputs.h"
 #include "pipeline/section.h"
 
+#include <openssl/sha.h>
 #include <stdlib.h>
 
 struct row_format {
@@ -32,16 +33,29 @@ static void sign_format(const struct format *format, struct buffer *signature) {
                       i + 1 == format->columns.count ? ")" : "");
 }
 
+/* A signature is stored and shown, so a digest stands for whatever was filled in. */
+static void sign_projection(const struct setting *setting, struct buffer *signature) {
+    enum { DIGEST_BYTES_KEPT = 8 };
+    buffer_printf(signature, "; %s = %s", setting->name, setting_written(setting));
+    if (!setting->written)
+        return;
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    SHA256((const uint8_t *)setting->text, strlen(setting->text), digest);
+    buffer_printf(signature, " #");
+    for (size_t i = 0; i < DIGEST_BYTES_KEPT; i++)
+        buffer_printf(signature, "%02x", digest[i]);
+}
+
 static bool compile_projection(struct row_format *format, struct settings section, enum reach reach,
                                const struct setting **fault, struct error *error) {
     bool is_key = reach == REACH_TABLE_KEY;
     const struct setting *setting = *fault = settings_find(section, is_key ? "key" : "value");
     if (!setting)
         return true;
-    buffer_printf(&format->signature, "; %s = %s", setting->name, setting->text);
+    sign_projection(setting, &format->signature);
     format->names.reach = reach;
     const struct expr **expr = is_key ? &format->key : &format->value;
-    *expr = names_compile(&format->names, setting->text, is_key ? TYPE_TEXT : TYPE_ANY, error);
+    *expr = names_compile(&format->names, setting, is_key ? TYPE_TEXT : TYPE_ANY, error);
     return *expr;
 }
 

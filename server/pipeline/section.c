@@ -42,7 +42,7 @@ static bool read_format(struct settings section, struct format *format, struct a
     *fault = settings_find(section, format->is_key ? "key_format" : "value_format");
     if (!*fault)
         return true;
-    struct lexer lexer = lexer_start((*fault)->text, arena, error);
+    struct lexer lexer = lexer_start(*fault, arena, error);
     return parse_format(&lexer, format);
 }
 

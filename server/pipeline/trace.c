@@ -12,13 +12,6 @@ const char *outcome_name(enum outcome outcome) {
     return names[outcome];
 }
 
-/* A setting may be continued over several lines. */
-static void describe_setting(const struct trace_step *step, struct buffer *line) {
-    buffer_printf(line, "%s: ", step->name);
-    for (const char *at = step->text; *at; at++)
-        buffer_append_byte(line, (char)(*at == '\n' ? ' ' : *at));
-}
-
 static void describe_age(int64_t age_ms, struct buffer *line) {
     static const struct {
         const char *name;
@@ -34,8 +27,7 @@ static void describe_age(int64_t age_ms, struct buffer *line) {
 }
 
 void trace_describe_step(const struct trace_step *step, int64_t now_ms, struct buffer *line) {
-    describe_setting(step, line);
-    buffer_printf(line, " -> %s", step->result);
+    buffer_printf(line, "%s: %s -> %s", step->name, step->text, step->result);
     if (step->row.kind == ROW_ABSENT)
         return;
     buffer_printf(line, " at partition %" PRId32 " offset %" PRId64, step->row.partition,
@@ -54,8 +46,8 @@ void trace_describe_verdict(const struct trace *trace, struct buffer *line) {
     } else if (!trace->count) {
         buffer_printf(line, ": the value is null");
     } else {
-        buffer_printf(line, " by ");
-        describe_setting(&trace->steps[trace->count - 1], line);
+        const struct trace_step *last = &trace->steps[trace->count - 1];
+        buffer_printf(line, " by %s: %s", last->name, last->text);
         if (verdict->unknown_step >= 0)
             buffer_printf(line, " (unknown: something in it is missing or null)");
     }

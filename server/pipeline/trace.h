@@ -5,7 +5,7 @@
 
 struct trace_step {
     const char *name;   /* as in "drop_if line 12" */
-    const char *text;   /* the setting as written */
+    const char *text;   /* the setting as the file has it, on one line */
     const char *result; /* "true", "false", "unknown", "row", "no row", "bad row" or "error" */
     struct row row;     /* what a join found; ROW_ABSENT otherwise */
 };

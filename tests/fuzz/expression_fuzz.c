@@ -37,13 +37,13 @@ static void run(const struct pipeline *pipeline) {
 }
 
 static void try_as(const char *name, const char *text) {
-    struct setting secret = {"pii", SECRET, 1};
+    struct setting secret = {"pii", SECRET, .line = 1};
     struct compile_scope scope = {(const char *[]){"t", "none"}, 2, {&secret, 1}, NULL};
     struct setting settings[] = {
-        {"join", "t on 1", 1},
-        {"join", "none on 1", 2},
-        {"keep_if", "t is not null and none is null", 3},
-        {name, text, 4},
+        {"join", "t on 1", .line = 1},
+        {"join", "none on 1", .line = 2},
+        {"keep_if", "t is not null and none is null", .line = 3},
+        {name, text, .line = 4},
     };
     const struct setting *fault = NULL;
     struct error error;

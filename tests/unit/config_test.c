@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "config/values.h"
+#include "pipeline/trace.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -118,16 +119,20 @@ Test(config, reads_a_file_however_it_was_typed_or_saved) {
     }
 }
 
-/* The output's value, or "" if the message does not pass. */
+/* The output's value, or the verdict in words. */
 static const char *output(const char *text, const char *value) {
-    static char written[256];
+    static struct buffer said;
     struct pipeline_runner *runner = pipeline_runner_new(load(text)->streams->pipeline);
     struct record record = {.topic = "in", .key = SLICE("k"), .value = slice_of(value)};
-    const struct verdict *verdict = pipeline_run(runner, &record, &(struct row_source){0});
-    struct slice out = verdict->outcome == OUTCOME_PASS ? verdict->output.value : SLICE("");
-    snprintf(written, sizeof written, "%.*s", (int)out.size, out.data);
+    struct trace trace = pipeline_trace(runner, &record, &(struct row_source){0});
+    said.size = 0;
+    if (trace.verdict->outcome == OUTCOME_PASS)
+        buffer_append_slice(&said, trace.verdict->output.value);
+    else
+        trace_describe_verdict(&trace, &said);
+    buffer_append_byte(&said, '\0');
     pipeline_runner_free(runner);
-    return written;
+    return said.data;
 }
 
 Test(config, continues_an_expression_on_indented_lines) {
@@ -138,9 +143,10 @@ Test(config, continues_an_expression_on_indented_lines) {
     cr_assert_eq(loaded->streams->threads, 2);
 
     const char *condition = STREAM "keep_if = a = 1 AND\n  threads = 2\n  or a = 3\n";
-    cr_assert_str_not_empty(output(condition, "{\"a\":1,\"threads\":2}"));
-    cr_assert_str_not_empty(output(condition, "{\"a\":3}"));
-    cr_assert_str_empty(output(condition, "{\"a\":1,\"threads\":1}"));
+    cr_assert_str_eq(output(condition, "{\"a\":1,\"threads\":2}"), "{\"a\":1,\"threads\":2}");
+    cr_assert_str_eq(output(condition, "{\"a\":3}"), "{\"a\":3}");
+    cr_assert_str_eq(output(condition, "{\"a\":1,\"threads\":1}"),
+                     "filtered by keep_if line 8: a = 1 AND threads = 2 or a = 3");
     cr_assert_eq(loaded->streams->threads, 1);
 }
 
@@ -314,6 +320,33 @@ Test(config, prints_no_secret_and_nothing_filled_in) {
     setenv("TWO", "2", 1);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_expect_null(strstr(mistake(cases[i]), "hunter2"), "%s", mistake(cases[i]));
+}
+
+Test(config, quotes_an_expression_as_the_file_has_it) {
+    setenv("HIDDEN", "hunter2", 1);
+    setenv("SIGNS", "@!", 1);
+    setenv("NOTHING", "", 1);
+    const char *job = STREAM "drop_if = a = '$${${HIDDEN}' or ${NOTHING}long(b || '${HIDDEN}') > 0";
+    cr_assert_str_eq(output(job, "{\"a\":\"${hunter2\"}"),
+                     "dropped by drop_if line 8: "
+                     "a = '$${${HIDDEN}' or ${NOTHING}long(b || '${HIDDEN}') > 0");
+    cr_assert_str_eq(output(job, "{\"a\":1,\"b\":2}"),
+                     "failed: drop_if line 8: "
+                     "long(b || '${HIDDEN}') was given text that is not a number");
+    cr_assert_str_eq(output(STREAM "key = sha1(${HIDDEN})", "{}"),
+                     "failed: key line 8: ${HIDDEN} is missing, so it has no digest");
+    assert_mistake(STREAM "key = '${SIGNS}", "f:8: key: ", "the quote at '${SIGNS} is not closed");
+}
+
+Test(config, signs_a_table_with_what_was_filled_in_but_does_not_show_it) {
+    const char *text = TABLE "key = kafka.key || '${HIDDEN}'";
+    setenv("HIDDEN", "hunter2", 1);
+    char *first = text_of("%s", row_format_signature(load(text)->tables->format));
+    cr_expect_null(strstr(first, "hunter2"), "%s", first);
+    cr_expect_str_eq(row_format_signature(load(text)->tables->format), first);
+    setenv("HIDDEN", "hunter3", 1);
+    cr_expect_str_neq(row_format_signature(load(text)->tables->format), first);
+    free(first);
 }
 
 Test(config, loads_jobs_without_a_broker_or_its_secrets) {

@@ -51,14 +51,14 @@ static inline char *job_say(struct slice text) {
 /* From lines of `name = text`. */
 static inline struct settings job_settings(const char *lines) {
     static const char *const tables[] = {"list", "other"};
-    static struct setting secrets[] = {{"pii", "key", 1}, {"second", "Jefe", 2}, {"empty", "", 3}};
+    static struct setting secrets[] = {{"pii", .text = "key"}, {"second", .text = "Jefe"}, {"empty", .text = ""}};
     job.scope = (struct compile_scope){tables, 2, {secrets, COUNT_OF(secrets)}, job.scope.schemas};
     free(job.text);
     char *rest = job.text = text_of("%s", lines);
     size_t count = 0;
     for (char *line = NULL; (line = strsep(&rest, "\n")) && *line; count++) {
         const char *name = strsep(&line, " ");
-        job.settings[count] = (struct setting){name, line + strlen("= "), (int)count + 1};
+        job.settings[count] = (struct setting){name, line + strlen("= "), .line = (int)count + 1};
     }
     return (struct settings){job.settings, count};
 }
