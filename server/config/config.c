@@ -97,6 +97,19 @@ static void apply_presets(struct loader *loader, const struct section_rule *sect
             rule->read(&loader->source, rule->preset, (char *)options + rule->field, &never);
 }
 
+/* Without `from`, they are the topics in `partitions`. */
+static bool settle_sources(struct loader *loader, const struct section *section,
+                           struct stream_options *stream, struct error *error) {
+    if (stream->from_count)
+        return true;
+    stream->from = source_keep(&loader->source, allocate(stream->partition_count, sizeof(char *)));
+    for (size_t i = 0; i < stream->partition_count; i++)
+        if (!stream_reads(stream, stream->partitions[i].topic))
+            stream->from[stream->from_count++] = stream->partitions[i].topic;
+    return stream->from_count ||
+           fail_at(&loader->source, &section->heading, error, "`from` is missing");
+}
+
 static bool read_section(struct loader *loader, const struct section *section, void *options,
                          struct error *error) {
     apply_presets(loader, section->rule, options);
@@ -107,7 +120,7 @@ static bool read_section(struct loader *loader, const struct section *section, v
         if (rule->required && !settings_find(section->settings, rule->name))
             return fail_at(&loader->source, &section->heading, error, "`%s` is missing",
                            rule->name);
-    return true;
+    return section->rule->kind != SECTION_STREAM || settle_sources(loader, section, options, error);
 }
 
 /* Where the section's settings go, with the defaults that no text can express. */
@@ -176,19 +189,8 @@ static bool finish_table(struct loader *loader, const struct section *section,
     return gather_properties(loader, section, &table->kafka, error);
 }
 
-static void take_sources_from_partitions(struct loader *loader, struct stream_options *stream) {
-    stream->from = source_keep(&loader->source, allocate(stream->partition_count, sizeof(char *)));
-    for (size_t i = 0; i < stream->partition_count; i++)
-        if (!stream_reads(stream, stream->partitions[i].topic))
-            stream->from[stream->from_count++] = stream->partitions[i].topic;
-}
-
 static bool finish_stream(struct loader *loader, const struct section *section,
                           struct stream_options *stream, struct error *error) {
-    if (!stream->from_count)
-        take_sources_from_partitions(loader, stream);
-    if (!stream->from_count)
-        return fail_at(&loader->source, &section->heading, error, "`from` is missing");
     const struct setting *fault = NULL;
     stream->pipeline = pipeline_compile(section->settings, &loader->names, &fault, error);
     if (!stream->pipeline)

@@ -18,61 +18,69 @@ static bool stream_joins(const struct stream_options *stream, const char *table)
     return false;
 }
 
-/* A stream's output may fill a table, but not one that decides that output. */
-static bool check_output(const struct config *config, const struct stream_options *stream,
-                         const char *topic, struct error *error) {
-    if (stream_reads(stream, topic))
-        return fail(error, ERROR_INVALID,
-                    "the stream also reads %s, so messages would go round for ever", topic);
-    for (size_t i = 0; i < config->table_count; i++)
-        if (strcmp(config->tables[i].topic, topic) == 0 &&
-            (topic != stream->to || stream_joins(stream, config->tables[i].name)))
-            return fail(error, ERROR_INVALID,
-                        "%s is the topic of table %s, whose rows would be overwritten", topic,
-                        config->tables[i].name);
-    return true;
-}
-
-/* For a topic that takes messages as they came. */
-static bool check_originals(const struct config *config, const struct stream_options *stream,
-                            const char *topic, struct error *error) {
-    if (topic && strcmp(topic, stream->to) == 0)
-        return fail(error, ERROR_INVALID,
-                    "%s is also the sink, which would get messages that did not pass", topic);
-    return !topic || check_output(config, stream, topic, error);
-}
-
-/* Another stream through which the sink's messages come back to this one's source, or null. */
-static const struct stream_options *way_back(const struct config *config,
-                                             const struct stream_options *stream) {
-    size_t *queue = allocate(config->stream_count + 1, sizeof *queue);
+/* A stream whose sink brings the topic's messages to this one's source, or null. */
+static const struct stream_options *
+way_back(const struct config *config, const struct stream_options *stream, const char *topic) {
+    const char **queue = allocate(config->stream_count + 1, sizeof *queue);
     bool *reached = allocate(config->stream_count, sizeof *reached);
-    size_t queued = 1;
-    queue[0] = (size_t)(stream - config->streams);
+    size_t queued = 0;
+    queue[queued++] = topic;
     const struct stream_options *found = NULL;
-    for (size_t next = 0; next < queued && !found; next++) {
-        const struct stream_options *writer = &config->streams[queue[next]];
-        if (stream_reads(stream, writer->to))
-            found = writer;
-        for (size_t i = 0; i < config->stream_count; i++)
-            if (!reached[i] && stream_reads(&config->streams[i], writer->to)) {
-                reached[i] = true;
-                queue[queued++] = i;
-            }
-    }
+    for (size_t next = 0; next < queued && !found; next++)
+        for (size_t i = 0; i < config->stream_count && !found; i++) {
+            const struct stream_options *other = &config->streams[i];
+            if (reached[i] || !stream_reads(other, queue[next]))
+                continue;
+            reached[i] = true;
+            queue[queued++] = other->to;
+            found = stream_reads(stream, other->to) ? other : NULL;
+        }
     free(queue);
     free(reached);
     return found;
 }
 
-static bool check_sink(const struct config *config, const struct stream_options *stream,
-                       struct error *error) {
-    if (!check_output(config, stream, stream->to, error))
-        return false;
-    const struct stream_options *other = way_back(config, stream);
+static bool check_no_loop(const struct config *config, const struct stream_options *stream,
+                          const char *topic, struct error *error) {
+    if (stream_reads(stream, topic))
+        return fail(error, ERROR_INVALID,
+                    "the stream also reads %s, so messages would go round for ever", topic);
+    const struct stream_options *other = way_back(config, stream, topic);
     return !other || fail(error, ERROR_INVALID,
                           "stream %s brings these messages back, so they would go round for ever",
                           other->name);
+}
+
+static bool refuse_table(const struct table_options *table, struct error *error) {
+    return fail(error, ERROR_INVALID,
+                "%s is the topic of table %s, whose rows would be overwritten", table->topic,
+                table->name);
+}
+
+/* A stream's output may fill a table, but not one that decides that output. */
+static bool check_sink(const struct config *config, const struct stream_options *stream,
+                       struct error *error) {
+    for (size_t i = 0; i < config->table_count; i++)
+        if (strcmp(config->tables[i].topic, stream->to) == 0 &&
+            stream_joins(stream, config->tables[i].name))
+            return refuse_table(&config->tables[i], error);
+    return check_no_loop(config, stream, stream->to, error);
+}
+
+/* For a topic that takes messages as they came. It may be null. */
+static bool check_originals(const struct config *config, const struct stream_options *stream,
+                            const char *topic, struct error *error) {
+    if (!topic)
+        return true;
+    for (size_t i = 0; i < config->stream_count; i++)
+        if (strcmp(config->streams[i].to, topic) == 0)
+            return fail(error, ERROR_INVALID,
+                        "%s is also the sink of stream %s, and would get messages that did not pass",
+                        topic, config->streams[i].name);
+    for (size_t i = 0; i < config->table_count; i++)
+        if (strcmp(config->tables[i].topic, topic) == 0)
+            return refuse_table(&config->tables[i], error);
+    return check_no_loop(config, stream, topic, error);
 }
 
 static bool check_group(const struct config *config, const struct stream_options *stream,
@@ -97,16 +105,24 @@ static bool check_partitions(const struct stream_options *stream, struct error *
     return true;
 }
 
+/* The name of the setting to blame, or null. */
+static const char *find_conflict(const struct config *config, const struct stream_options *stream,
+                                 struct error *error) {
+    if (!check_sink(config, stream, error))
+        return "to";
+    if (!check_originals(config, stream, stream->dead_letter, error))
+        return "dead_letter";
+    if (!check_originals(config, stream, stream->dropped_to, error))
+        return "dropped_to";
+    if (!check_group(config, stream, error))
+        return "group";
+    return check_partitions(stream, error) ? NULL : "partitions";
+}
+
 bool stream_check_conflicts(const struct source *source, const struct section *section,
                             const struct config *config, const struct stream_options *stream,
                             struct error *error) {
-    const char *fault = !check_sink(config, stream, error) ? "to"
-                        : !check_originals(config, stream, stream->dead_letter, error)
-                            ? "dead_letter"
-                        : !check_originals(config, stream, stream->dropped_to, error) ? "dropped_to"
-                        : !check_group(config, stream, error)                         ? "group"
-                        : !check_partitions(stream, error)                            ? "partitions"
-                                                                                      : NULL;
+    const char *fault = find_conflict(config, stream, error);
     if (!fault)
         return true;
     const struct setting *setting = settings_find(section->settings, fault);
