@@ -122,7 +122,8 @@ static bool add_right_side(struct parser *parser, const struct infix *infix, str
         if (!draft_add(draft, parse_level(parser, infix->level + 1)))
             return false;
     while (infix->operation->most == ANY_NUMBER && lexer_accept(parser->lexer, infix->spelling));
-    if (infix->level == LEVEL_OF_COMPARISON && is_null_literal(draft->expr->operands->next))
+    const struct expr *left = draft->expr->operands;
+    if (infix->level == LEVEL_OF_COMPARISON && (is_null_literal(left) || is_null_literal(left->next)))
         return fail(parser->lexer->error, ERROR_INVALID,
                     "a comparison with null is never true; write `is null` or `is not null`");
     return true;
@@ -172,6 +173,16 @@ static struct expr *parse_prefixed(struct parser *parser, enum level level) {
     return parse_term(parser);
 }
 
+/* 'a' < name < 'm' would compare true or false with 'm'. */
+static bool check_not_chained(const struct parser *parser, const struct infix *last,
+                              const struct infix *next) {
+    bool last_compares = last && strchr("=<>!", last->spelling[0]);
+    return !last_compares || next->level != LEVEL_OF_COMPARISON ||
+           fail(parser->lexer->error, ERROR_INVALID,
+                "`%s` cannot follow `%s` in one comparison; join two with `and`, as in 1 < x and "
+                "x < 5, or add brackets", next->spelling, last->spelling);
+}
+
 /* An expression whose operators, outside brackets, are of this level or tighter. */
 static struct expr *parse_level(struct parser *parser, enum level level) {
     if (parser->depth > LIMIT_EXPRESSION_DEPTH)
@@ -179,9 +190,9 @@ static struct expr *parse_level(struct parser *parser, enum level level) {
     parser->depth++;
     const char *start = parser->lexer->token.data;
     struct expr *expr = parse_prefixed(parser, level);
-    for (const struct infix *infix = NULL;
-         expr && (infix = next_infix(parser)) && infix->level >= level;)
-        expr = parse_infix(parser, start, expr);
+    for (const struct infix *infix = NULL, *last = NULL;
+         expr && (infix = next_infix(parser)) && infix->level >= level; last = infix)
+        expr = check_not_chained(parser, last, infix) ? parse_infix(parser, start, expr) : NULL;
     parser->depth--;
     return expr;
 }

@@ -150,7 +150,12 @@ EXAMPLES(mistakes_are_named,
     {"split(s, \",\")", "!single quotes"}, {"split(s, '')", "!not empty"}, {"'a' + 1", "!where a number is needed"},
     {"split(s, '\\|')", "!no patterns or escapes"}, {"split(s, ',\\s*')", "!no patterns or escapes"},
     {"split('a\\b', '\\')", "['a','b']"}, {"split('a\\nb', '\\' || 'n')", "['a','b']"},
-    {"1 in 'a,b'", "!where a list is needed"}, {"1 < n < 9 + yes", "!yes is a boolean"})
+    {"1 in 'a,b'", "!where a list is needed"}, {"n < 9 + yes", "!yes is a boolean"}, {"null <> n", "!is null"})
+
+EXAMPLES(comparisons_do_not_chain,
+    {"1 < n < 9", "!line 1: `<` cannot follow `<`"}, {"yes and 'a' <= s <= 'm'", "!`<=` cannot follow"},
+    {"n is null = s is null", "!`is` cannot follow `=`"}, {"(1 < n) = yes", "true"},
+    {"1 < n and n < 9", "true"}, {"n is null = false", "true"}, {"n in (nil) is null", "true"})
 
 static const struct example times[] = {
     {"millis('2024-05-01T12:30:15Z')", "1714566615000"}, {"millis('2024-05-01 12:30:15')", "1714566615000"},
