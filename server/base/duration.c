@@ -19,7 +19,7 @@ static int64_t unit_ms(struct slice unit) {
         {" d day days ", 86400000},
         {" w week weeks ", 604800000},
     };
-    char *word = text_of(" %.*s ", (int)unit.size, unit.data);
+    char *word = text_of(" %.*s ", SLICE_ARGS(unit));
     int64_t ms = 0;
     for (size_t i = 0; i < COUNT_OF(units) && !ms; i++)
         ms = strcasestr(units[i].spellings, word) ? units[i].ms : 0;

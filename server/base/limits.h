@@ -11,10 +11,8 @@
 #define LIMIT_PATTERN_BYTES 1024       /* a `like` pattern, which multiplies the time taken */
 #define LIMIT_SOUGHT_DIGITS 1024       /* a number before `in`, likewise */
 #define LIMIT_CONFIG_BYTES (1 * MIB)   /* the configuration file */
-#define LIMIT_CONFIG_ITEMS 1024 /* sections in it, settings in a section, and items in a list */
-#define LIMIT_NAME_BYTES                                                    \
-    200 /* of a table or a stream, which leaves a file's name room for more \
-         */
+#define LIMIT_CONFIG_ITEMS 1024   /* sections in it, settings in a section, and items in a list */
+#define LIMIT_NAME_BYTES 200      /* of a table or a stream; files are named after it */
 #define LIMIT_DURATION_DAYS 36500 /* so that any duration fits in microseconds */
 #define LIMIT_STREAM_THREADS 64   /* each has a consumer and a producer of its own */
 
@@ -31,10 +29,8 @@
 
 /* The HTTP port */
 #define LIMIT_HTTP_HEADER_BYTES (16 * KIB) /* a request's line and headers; none has a body */
-#define LIMIT_HTTP_CONNECTIONS                                                               \
-    128                       /* beyond it the oldest is closed, so probes still get through \
-                               */
-#define LIMIT_HTTP_SECONDS 10 /* from connecting to having read the answer */
+#define LIMIT_HTTP_CONNECTIONS 128         /* past it the oldest is closed, to let probes in */
+#define LIMIT_HTTP_SECONDS 10              /* from connecting to having read the answer */
 
 /* Snapshots and exports */
 #define LIMIT_SNAPSHOT_ENTRY_BYTES (256 * MIB) /* one key's rows, in all its partitions */
@@ -56,9 +52,8 @@
 #define LIMIT_DECIMAL_SCALE 1200        /* digits after the point */
 
 /* Working sizes */
-#define LIMIT_STOP_MS 4500       /* from a stop signal to the exit, whatever Kafka does */
-#define LIMIT_ERROR_TEXT 640     /* bytes of a sentence: two topic names and a cause */
-#define LIMIT_BATCH_RECORDS 2000 /* records fetched, confirmed and processed together */
-#define LIMIT_SHORTCUT_ENTRIES \
-    100000000                       /* their file is written at random, so it must fit in memory */
-#define LIMIT_SORT_BYTES (16 * MIB) /* rows sorted in memory before they go to a run on disk */
+#define LIMIT_STOP_MS 4500               /* from a stop signal to the exit, whatever Kafka does */
+#define LIMIT_ERROR_TEXT 640             /* bytes of a sentence: two topic names and a cause */
+#define LIMIT_BATCH_RECORDS 2000         /* records fetched, confirmed and processed together */
+#define LIMIT_SHORTCUT_ENTRIES 100000000 /* written at random, so they must fit in memory */
+#define LIMIT_SORT_BYTES (16 * MIB)      /* rows sorted in memory before they go to a run on disk */

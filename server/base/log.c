@@ -82,8 +82,8 @@ static void append_escaped(struct buffer *line, const char *raw) {
 
 static void spell_json(const struct entry *entry, struct slice time, int64_t count,
                        struct buffer *line) {
-    buffer_printf(line, "{\"time\":\"%.*s\",\"level\":\"%s\",\"subject\":\"", (int)time.size,
-                  time.data, log_level_names[entry->level]);
+    buffer_printf(line, "{\"time\":\"%.*s\",\"level\":\"%s\",\"subject\":\"", SLICE_ARGS(time),
+                  log_level_names[entry->level]);
     append_escaped(line, entry->subject);
     buffer_printf(line, "\",\"message\":\"");
     append_escaped(line, entry->text);
@@ -93,7 +93,7 @@ static void spell_json(const struct entry *entry, struct slice time, int64_t cou
 static void spell_text(const struct entry *entry, struct slice time, int64_t count,
                        struct buffer *line) {
     if (!to_journal)
-        buffer_printf(line, "%.*s ", (int)time.size, time.data);
+        buffer_printf(line, "%.*s ", SLICE_ARGS(time));
     buffer_printf(line, "%s ", log_level_names[entry->level]);
     append_escaped(line, entry->subject);
     buffer_printf(line, ": ");

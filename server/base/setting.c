@@ -49,7 +49,8 @@ void setting_mask(const struct setting *setting, struct error *error) {
     for (const char *at = error->text; *at;) {
         size_t length = word_length(at);
         struct slice piece = {at, length ? length : 1};
-        bool hidden = length && has_word(setting->text, piece) && !has_word(setting->written, piece);
+        bool hidden =
+            length && has_word(setting->text, piece) && !has_word(setting->written, piece);
         buffer_append_slice(&masked, hidden ? SLICE("***") : piece);
         at += piece.size;
     }

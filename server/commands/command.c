@@ -71,7 +71,8 @@ static bool read_options(const struct command *command, int argc, char **argv,
         const char *name = found == 'c'   ? "config"
                            : found == 'h' ? "help"
                                           : table[found - OWN_OPTION].name;
-        settings_add(&invocation->options, (struct setting){.name = name, .text = optarg ? optarg : ""});
+        settings_add(&invocation->options,
+                     (struct setting){.name = name, .text = optarg ? optarg : ""});
         if (found >= OWN_OPTION)
             take_alias(&command->options[found - OWN_OPTION], argc, argv, invocation);
     }

@@ -1,5 +1,6 @@
 /* ktabled sync and ktabled prune, which change a table's topic and never its state folder. */
 #include "base/clock.h"
+#include "base/duration.h"
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "commands/command.h"

@@ -27,12 +27,10 @@ struct config {
 
 enum config_scope {
     CONFIG_WHOLE,
-    /* For work beside a server, perhaps as another user: no schemas are kept in the state folder.
-     */
+    /* For work beside a server, perhaps as another user: no schemas are kept on disk. */
     CONFIG_BESIDE,
-    /* For work without a broker or state: [server], [kafka] and kafka.* settings may be absent, and
-     * only their names are looked at, so the variables and files that they refer to need not exist.
-     */
+    /* For work without a broker or state. Of [server], [kafka] and kafka.* settings only the names
+     * are looked at, so they may be absent, as may the variables and files that they refer to. */
     CONFIG_JOBS,
 };
 

@@ -74,9 +74,10 @@ static bool check_originals(const struct config *config, const struct stream_opt
         return true;
     for (size_t i = 0; i < config->stream_count; i++)
         if (strcmp(config->streams[i].to, topic) == 0)
-            return fail(error, ERROR_INVALID,
-                        "%s is also the sink of stream %s, and would get messages that did not pass",
-                        topic, config->streams[i].name);
+            return fail(
+                error, ERROR_INVALID,
+                "%s is also the sink of stream %s, and would get messages that did not pass", topic,
+                config->streams[i].name);
     for (size_t i = 0; i < config->table_count; i++)
         if (strcmp(config->tables[i].topic, topic) == 0)
             return refuse_table(&config->tables[i], error);

@@ -24,16 +24,24 @@ const struct table_options *config_table(const struct config *config, const char
     return not_found("table", &suggestion, error);
 }
 
-const struct stream_options *config_stream(const struct config *config, const char *name,
-                                           struct error *error) {
-    if (!name && config->stream_count > 1) {
+static const struct stream_options *only_stream(const struct config *config, struct error *error) {
+    if (config->stream_count == 1)
+        return config->streams;
+    if (config->stream_count)
         error_set(error, ERROR_USAGE, "the configuration has %zu streams; name one, such as %s",
                   config->stream_count, config->streams[0].name);
-        return NULL;
-    }
-    struct suggestion suggestion = {.typed = slice_of(name ? name : "at all")};
+    else
+        error_set(error, ERROR_USAGE, "the configuration has no stream at all");
+    return NULL;
+}
+
+const struct stream_options *config_stream(const struct config *config, const char *name,
+                                           struct error *error) {
+    if (!name)
+        return only_stream(config, error);
+    struct suggestion suggestion = {.typed = slice_of(name)};
     for (size_t i = 0; i < config->stream_count; i++) {
-        if (!name || strcmp(config->streams[i].name, name) == 0)
+        if (strcmp(config->streams[i].name, name) == 0)
             return &config->streams[i];
         suggestion_offer(&suggestion, config->streams[i].name);
     }

@@ -13,7 +13,7 @@ struct setting_rule {
     const char *preset; /* read in its place when the setting is absent */
     bool required;
     bool repeats;
-    const char *absent; /* for the reference: what holds without it, if there is no preset */
+    const char *absent; /* for the reference: what holds with no preset, if not "none" */
     const char *help;   /* with `code` marked as in Markdown */
 };
 

@@ -24,8 +24,7 @@ struct reader {
     size_t indent;
     bool flattened; /* the line had no-break spaces */
 
-    /* The setting under way, which later lines may continue. Its name is null when there is none.
-     */
+    /* The setting under way, which later lines may continue. There is none if it has no name. */
     struct setting open;
     size_t open_indent;
     struct buffer text;

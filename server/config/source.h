@@ -6,7 +6,7 @@
 /* Starts zeroed but for the path. */
 struct source {
     const char *path;
-    struct buffer blocks;     /* pointers to what source_free releases */
+    struct buffer blocks; /* pointers to what source_free releases */
     size_t expanded_bytes;
 };
 

@@ -1,5 +1,6 @@
 #include "config/values.h"
 
+#include "base/duration.h"
 #include "base/iso8601.h"
 #include "base/memory.h"
 #include "base/suggest.h"

@@ -1,7 +1,6 @@
 /* The kinds of value that settings take. */
 #pragma once
 
-#include "base/duration.h"
 #include "config/source.h"
 
 #include <stdint.h>

@@ -42,7 +42,7 @@ static bool apply(const struct expr *expr, struct evaluation *evaluation, struct
     struct call call;
     call.expr = expr;
     call.evaluation = evaluation;
-    result->kind = VALUE_BOOLEAN;
+    result->kind = VALUE_BOOLEAN; /* anything but null, until an argument is */
     int i = 0;
     for (const struct expr *operand = expr->operands; operand; operand = operand->next, i++) {
         if (!expr_evaluate(operand, expr->operation->parameters[i], evaluation, &call.arguments[i]))

@@ -123,7 +123,8 @@ static bool add_right_side(struct parser *parser, const struct infix *infix, str
             return false;
     while (infix->operation->most == ANY_NUMBER && lexer_accept(parser->lexer, infix->spelling));
     const struct expr *left = draft->expr->operands;
-    if (infix->level == LEVEL_OF_COMPARISON && (is_null_literal(left) || is_null_literal(left->next)))
+    if (infix->level == LEVEL_OF_COMPARISON &&
+        (is_null_literal(left) || is_null_literal(left->next)))
         return fail(parser->lexer->error, ERROR_INVALID,
                     "a comparison with null is never true; write `is null` or `is not null`");
     return true;
@@ -180,7 +181,8 @@ static bool check_not_chained(const struct parser *parser, const struct infix *l
     return !last_compares || next->level != LEVEL_OF_COMPARISON ||
            fail(parser->lexer->error, ERROR_INVALID,
                 "`%s` cannot follow `%s` in one comparison; join two with `and`, as in 1 < x and "
-                "x < 5, or add brackets", next->spelling, last->spelling);
+                "x < 5, or add brackets",
+                next->spelling, last->spelling);
 }
 
 /* An expression whose operators, outside brackets, are of this level or tighter. */

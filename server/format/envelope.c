@@ -96,8 +96,7 @@ bool envelope_read(struct json_reader *reader, struct slice text, struct sink *s
         enum reading reading = read_as_wrapper(reader, text, sink, error);
         if (reading == READ_WRAPPER)
             return true;
-        /* Read as a plain object, a wrapper with a faulty payload would only seem to lack fields.
-         */
+        /* As a plain object, a wrapper with a faulty payload would only seem to lack fields. */
         struct error ignored;
         if (reading == READ_FAILED && read_as_wrapper(reader, text, NULL, &ignored) == READ_WRAPPER)
             return false;

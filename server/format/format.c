@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-struct reader {
+struct format_reader {
     const struct format *format;
     struct json_reader *json;
     struct csv_reader *csv;
@@ -22,8 +22,8 @@ const char *format_kind_name(enum format_kind kind) {
     return kind < COUNT_OF(names) ? names[kind] : NULL;
 }
 
-struct reader *reader_new(const struct format *format) {
-    struct reader *reader = allocate(1, sizeof *reader);
+struct format_reader *format_reader_new(const struct format *format) {
+    struct format_reader *reader = allocate(1, sizeof *reader);
     reader->format = format;
     reader->json = json_reader_new();
     reader->csv = csv_reader_new(&format->columns);
@@ -31,7 +31,7 @@ struct reader *reader_new(const struct format *format) {
     return reader;
 }
 
-void reader_free(struct reader *reader) {
+void format_reader_free(struct format_reader *reader) {
     json_reader_free(reader->json);
     csv_reader_free(reader->csv);
     buffer_free(&reader->framed.room);
@@ -49,7 +49,7 @@ static bool read_integer(struct slice bytes, size_t width, struct sink *sink, st
     return sink_send_scalar(sink, bytes, value_integer((int64_t)bits));
 }
 
-static bool read_by_kind(struct reader *reader, struct slice bytes, struct sink *sink,
+static bool read_by_kind(struct format_reader *reader, struct slice bytes, struct sink *sink,
                          struct error *error) {
     if (bytes.size > LIMIT_MESSAGE_BYTES)
         return fail(error, ERROR_TOO_LARGE, "is larger than %ld MiB", LIMIT_MESSAGE_BYTES / MIB);
@@ -73,7 +73,7 @@ static bool read_by_kind(struct reader *reader, struct slice bytes, struct sink 
     }
 }
 
-bool reader_read(struct reader *reader, struct slice bytes, struct sink *sink,
+bool format_read(struct format_reader *reader, struct slice bytes, struct sink *sink,
                  struct error *error) {
     if (read_by_kind(reader, bytes, sink, error))
         return true;

@@ -23,14 +23,15 @@ static inline bool format_has_fields(const struct format *format) {
 }
 
 /* One thread's working memory for a format, which must outlive it. */
-struct reader;
+struct format_reader;
 
-struct reader *reader_new(const struct format *format);
-void reader_free(struct reader *reader);
+struct format_reader *format_reader_new(const struct format *format);
+void format_reader_free(struct format_reader *reader);
 
 /* The bytes are not null. ERROR_UNAVAILABLE means that nobody can tell yet; any other error is the
  * fault of the bytes. */
-bool reader_read(struct reader *reader, struct slice bytes, struct sink *sink, struct error *error);
+bool format_read(struct format_reader *reader, struct slice bytes, struct sink *sink,
+                 struct error *error);
 
 /* Bytes that were read as JSON or CSV, without the registry's prefix. */
 struct slice format_source_text(const struct format *format, struct slice bytes);

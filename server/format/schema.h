@@ -20,8 +20,7 @@ struct schema *schema_new(uint32_t id, struct slice type, struct slice definitio
 void schema_free(struct schema *schema);
 
 /* Any thread may call `find`, which may block for a moment. A schema lasts as long as its source.
- * Null with ERROR_NOT_FOUND if there is no such id, or with ERROR_UNAVAILABLE if nobody can tell.
- */
+ * Null with ERROR_NOT_FOUND if there is no such id, or ERROR_UNAVAILABLE if nobody can tell. */
 struct schema_source {
     const struct schema *(*find)(void *context, uint32_t id, struct error *error);
     void *context;

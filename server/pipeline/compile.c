@@ -8,8 +8,9 @@
 
 static struct step step_of(const struct setting *setting, struct arena *arena) {
     char *name = text_of("%s line %d", setting->name, setting->line);
-    struct step step = {
-        .source = setting, .text = setting_written(setting), .name = arena_copy(arena, slice_of(name)).data};
+    struct step step = {.source = setting,
+                        .text = setting_written(setting),
+                        .name = arena_copy(arena, slice_of(name)).data};
     free(name);
     return step;
 }

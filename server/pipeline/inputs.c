@@ -7,12 +7,12 @@
 
 static void part_reader_init(struct part_reader *reader, const struct part *part) {
     reader->part = part;
-    reader->reader = reader_new(&part->format);
+    reader->reader = format_reader_new(&part->format);
     picker_init(&reader->picker, &part->picks);
 }
 
 static void part_reader_free(struct part_reader *reader) {
-    reader_free(reader->reader);
+    format_reader_free(reader->reader);
     picker_free(&reader->picker);
 }
 
@@ -78,7 +78,7 @@ static bool read_part(struct part_reader *reader, struct slice bytes, struct err
         picker->root = value_null(NULL_STATED);
         return true;
     }
-    if (!reader_read(reader->reader, bytes, &picker->sink, error))
+    if (!format_read(reader->reader, bytes, &picker->sink, error))
         return false;
     picker_finish(picker);
     enum value_kind kind = picker->root.kind;

@@ -5,7 +5,7 @@
 
 struct part_reader {
     const struct part *part;
-    struct reader *reader;
+    struct format_reader *reader;
     struct picker picker;
 };
 

@@ -90,8 +90,7 @@ static bool bind_metadata(struct names *names, const struct path_step *step,
     return refuse_unknown("kafka.* column", &suggestion, error);
 }
 
-/* `value.x` is the field x. Bare, it is the field `value` of an object, and all of anything else.
- */
+/* `value.x` is the field x. Bare, it is an object's field `value`, or all of anything else. */
 static bool bind_value(struct names *names, const struct path_step *step, struct binding *binding,
                        struct error *error) {
     if (step->next && step->next->name.data)

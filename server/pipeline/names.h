@@ -70,8 +70,7 @@ void names_free(struct names *names);
 const struct expr *names_compile(struct names *names, const struct setting *setting, enum type type,
                                  struct error *error);
 
-/* Notes that a top-level field is read, and gives its number. Fails if the format cannot have it.
- */
+/* Notes that a top-level field is read, and gives its number. Fails if the format has none. */
 bool part_add_field(struct part *part, struct slice name, size_t *field, struct error *error);
 
 /* Notes that bare kafka.key is read. */

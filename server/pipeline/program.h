@@ -8,8 +8,8 @@ enum step_kind { STEP_KEEP_IF, STEP_DROP_IF, STEP_JOIN };
 /* A compiled setting. */
 struct step {
     const struct setting *source; /* only while compiling */
-    const char *text; /* as the file has it */
-    const char *name; /* as in "keep_if line 12"; null if the setting is absent */
+    const char *text;             /* as the file has it */
+    const char *name;             /* as in "keep_if line 12"; null if the setting is absent */
     const struct expr *expr;
     enum step_kind kind;
     size_t join;

@@ -27,7 +27,7 @@ struct row_decoder *row_decoder_new(const struct row_format *format);
 void row_decoder_free(struct row_decoder *decoder);
 
 /* A record that cannot be read still gives a change. False means that nobody can tell yet, and the
- * caller asks again later. The change borrows from the decoder and the record until the next call.
- */
+ * caller asks again later. The change borrows from the record, and from the decoder until its next
+ * call. */
 bool row_decode(struct row_decoder *decoder, const struct record *record, struct row_change *change,
                 struct error *error);

@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 struct download {
-    struct connection *connection;
+    struct http_client *client;
     struct arena arena;
     struct name_set fetched; /* the paths of references */
     struct buffer *bundle;
@@ -25,7 +25,7 @@ static void add_text(struct buffer *bundle, struct slice text) {
 
 static struct slice reference_path(struct download *download, const struct value *reference) {
     struct value version = packed_member(reference, SLICE("version"));
-    char *subject = connection_escape(download->connection, json_text_member(reference, "subject"));
+    char *subject = http_client_escape(download->client, json_text_member(reference, "subject"));
     /* Records outlive the soft deletion of their schemas. */
     char *path = text_of("/subjects/%s/versions/%" PRId64 "?deleted=true", subject,
                          version.kind == VALUE_INTEGER ? version.integer : -1);
@@ -46,7 +46,7 @@ static bool add_reference(struct download *download, const struct value *referen
         return fail(download->error, ERROR_UNAVAILABLE, "the schema refers to more than %d others",
                     LIMIT_SCHEMA_REFERENCES);
     struct value answer;
-    if (connection_get(download->connection, path.data, &download->arena, &answer, download->error))
+    if (http_client_get(download->client, path.data, &download->arena, &answer, download->error))
         return add_definitions(download, &answer);
     download->error->code = ERROR_UNAVAILABLE; /* the record's own id does exist */
     return fail_within(download->error, "%s", path.data);
@@ -75,12 +75,12 @@ static bool add_answer(struct download *download, const struct value *answer) {
     return !slice_equal(type, SLICE("AVRO")) || add_definitions(download, answer);
 }
 
-bool bundle_download(struct connection *connection, uint32_t id, struct buffer *bundle,
+bool bundle_download(struct http_client *client, uint32_t id, struct buffer *bundle,
                      struct error *error) {
-    struct download download = {.connection = connection, .bundle = bundle, .error = error};
+    struct download download = {.client = client, .bundle = bundle, .error = error};
     struct value answer;
     char *path = text_of("/schemas/ids/%" PRIu32, id);
-    bool done = connection_get(connection, path, &download.arena, &answer, error) &&
+    bool done = http_client_get(client, path, &download.arena, &answer, error) &&
                 add_answer(&download, &answer);
     free(path);
     name_set_free(&download.fetched);

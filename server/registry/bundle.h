@@ -2,10 +2,10 @@
  * each ended by a NUL. */
 #pragma once
 
-#include "registry/connection.h"
+#include "registry/http_client.h"
 
-/* Each of these two fills an empty buffer. The errors are those of connection_get. */
-bool bundle_download(struct connection *connection, uint32_t id, struct buffer *bundle,
+/* Each of these two fills an empty buffer. The errors are those of http_client_get. */
+bool bundle_download(struct http_client *client, uint32_t id, struct buffer *bundle,
                      struct error *error);
 
 /* False if the file is missing or damaged. */

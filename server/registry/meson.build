@@ -1,5 +1,5 @@
 server_sources += files(
   'bundle.c',
-  'connection.c',
+  'http_client.c',
   'registry.c',
 )

@@ -28,8 +28,8 @@ struct miss {
 
 struct registry {
     struct schema_source source;
-    struct connection *connection; /* the thread's */
-    char *folder;                  /* or null */
+    struct http_client *client; /* the thread's */
+    char *folder;               /* or null */
     atomic_bool stopping;
 
     struct monitor monitor; /* guards the rest */
@@ -74,7 +74,7 @@ static void ask(struct registry *registry) {
     struct buffer bundle = {0};
     struct error error;
     monitor_leave(&registry->monitor);
-    bool found = bundle_download(registry->connection, id, &bundle, &error);
+    bool found = bundle_download(registry->client, id, &bundle, &error);
     if (found && registry->folder &&
         !bundle_save(registry->folder, id, buffer_slice(&bundle), &error))
         log_warning("registry", "schema %" PRIu32 " is not kept on disk: %s", id, error.text);
@@ -165,7 +165,7 @@ struct registry *registry_new(const struct registry_options *options, const char
     struct registry *registry = allocate(1, sizeof *registry);
     registry->source = (struct schema_source){find, registry};
     /* Made now, since an older libcurl must start before there are other threads. */
-    registry->connection = connection_new(options, &registry->stopping);
+    registry->client = http_client_new(options, &registry->stopping);
     if (state_dir) /* an id means something only within one registry */
         registry->folder = text_of("%s/schemas/%016" PRIx64, state_dir,
                                    XXH64(options->url, strlen(options->url), 0));
@@ -183,7 +183,7 @@ void registry_free(struct registry *registry) {
     if (registry->has_thread)
         pthread_join(registry->thread, NULL);
     monitor_destroy(&registry->monitor);
-    connection_free(registry->connection);
+    http_client_free(registry->client);
     for (size_t i = 0; i < registry->ids.count; i++)
         schema_free(registry->schemas[i]);
     name_set_free(&registry->ids);

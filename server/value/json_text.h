@@ -13,8 +13,7 @@ static inline const char *json_find_special(const char *at, const char *end) {
     for (uint64_t word = 0; end - at >= (long)sizeof word; at += sizeof word) {
         memcpy(&word, at, sizeof word);
         word = le64toh(word);
-        /* Subtracting from a byte that is too small sets its high bit, and spoils only later ones.
-         */
+        /* Subtracting from too small a byte sets its high bit, and spoils only later bytes. */
         uint64_t borrowed = (word - EACH_BYTE(' ')) | ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
                             ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1));
         uint64_t special = borrowed & ~word & EACH_BYTE(0x80);

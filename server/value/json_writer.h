@@ -9,7 +9,8 @@
 bool json_write(struct buffer *json, const struct value *value);
 bool json_write_text(struct buffer *json, struct slice text);
 
-/* With the members of each object in order of name, so that equal values give equal text. */
+/* With the members of objects in order of name, but for objects within arrays. Avro keys are
+ * stored so. */
 bool json_write_sorted(struct buffer *json, const struct value *value, struct arena *scratch);
 
 /* Writes `"name":value,` for each member of an object that is not left out. */

@@ -50,8 +50,7 @@ static bool take_real(struct slice *rest, struct value *value) {
     return isfinite(value->real);
 }
 
-/* The tags are MessagePack's. Those that come in several widths are consecutive, narrowest first.
- */
+/* The tags are MessagePack's. Those of several widths are consecutive, narrowest first. */
 static bool take_scalar(uint8_t tag, struct slice *rest, struct value *value) {
     uint64_t number = 0;
     switch (tag) {

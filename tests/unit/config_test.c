@@ -1,8 +1,8 @@
 #include "config/config.h"
 
+#include "base/duration.h"
 #include "base/files.h"
 #include "base/memory.h"
-#include "config/values.h"
 #include "pipeline/trace.h"
 
 #include <criterion/criterion.h>
@@ -259,9 +259,12 @@ Test(config, refuses_what_would_loop_leak_or_lose) {
         {STREAM "dead_letter = in", "f:8: dead_letter: ", "for ever"},
         {STREAM "dead_letter = out", "f:8: dead_letter: ", "also the sink"},
         {STREAM "dropped_to = out", "f:8: dropped_to: ", "also the sink"},
-        {STREAM "dead_letter = b\n[stream u]\nfrom = a\nto = b", "f:8: dead_letter: ", "sink of stream u"},
-        {STREAM "[stream u]\nfrom = a\nto = b\ndropped_to = out", "f:11: dropped_to: ", "sink of stream s"},
-        {STREAM "dead_letter = a\n[stream u]\npartitions = a:0\nto = in", "f:8: dead_letter: ", "stream u brings"},
+        {STREAM "dead_letter = b\n[stream u]\nfrom = a\nto = b",
+         "f:8: dead_letter: ", "sink of stream u"},
+        {STREAM "[stream u]\nfrom = a\nto = b\ndropped_to = out",
+         "f:11: dropped_to: ", "sink of stream s"},
+        {STREAM "dead_letter = a\n[stream u]\npartitions = a:0\nto = in",
+         "f:8: dead_letter: ", "stream u brings"},
         {STREAM "dropped_to = rows", "f:8: dropped_to: ", "table t"},
         {STREAM "[stream u]\nfrom = out\nto = x\n[stream v]\nfrom = x\nto = in",
          "f:7: to: ", "stream v brings"},
@@ -273,7 +276,8 @@ Test(config, refuses_what_would_loop_leak_or_lose) {
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_mistake(cases[i][0], cases[i][1], cases[i][2]);
     cr_assert_eq(load(STREAM "[stream u]\nfrom = out, in\nto = x")->stream_count, 2);
-    cr_assert_eq(load(STREAM "dead_letter = a\n[stream replay]\nfrom = a\nto = out")->stream_count, 2);
+    cr_assert_eq(load(STREAM "dead_letter = a\n[stream replay]\nfrom = a\nto = out")->stream_count,
+                 2);
 }
 
 Test(config, refuses_what_is_past_a_limit_or_not_text) {

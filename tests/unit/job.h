@@ -51,7 +51,8 @@ static inline char *job_say(struct slice text) {
 /* From lines of `name = text`. */
 static inline struct settings job_settings(const char *lines) {
     static const char *const tables[] = {"list", "other"};
-    static struct setting secrets[] = {{"pii", .text = "key"}, {"second", .text = "Jefe"}, {"empty", .text = ""}};
+    static struct setting secrets[] = {
+        {"pii", .text = "key"}, {"second", .text = "Jefe"}, {"empty", .text = ""}};
     job.scope = (struct compile_scope){tables, 2, {secrets, COUNT_OF(secrets)}, job.scope.schemas};
     free(job.text);
     char *rest = job.text = text_of("%s", lines);

@@ -1,4 +1,4 @@
-#include "registry/connection.h"
+#include "registry/http_client.h"
 
 #include "base/memory.h"
 #include "format/json_document.h"
@@ -13,7 +13,7 @@ enum {
     SCHEMA_NOT_FOUND = 40403, /* the error_code in the body of the registry's 404 */
 };
 
-struct connection {
+struct http_client {
     const struct registry_options *options;
     CURL *curl;
     struct curl_slist *headers;
@@ -71,59 +71,59 @@ static void set_credentials(CURL *curl, const struct registry_options *options) 
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
 }
 
-struct connection *connection_new(const struct registry_options *options,
-                                  const atomic_bool *stopping) {
-    struct connection *connection = allocate(1, sizeof *connection);
-    CURL *curl = connection->curl = curl_easy_init();
-    connection->options = options;
-    connection->headers =
+struct http_client *http_client_new(const struct registry_options *options,
+                                    const atomic_bool *stopping) {
+    struct http_client *client = allocate(1, sizeof *client);
+    CURL *curl = client->curl = curl_easy_init();
+    client->options = options;
+    client->headers =
         curl_slist_append(NULL, "Accept: application/vnd.schemaregistry.v1+json, application/json");
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, connection->headers);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, client->headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "ktabled/" KTABLED_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &connection->body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &client->body);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, stopping);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     set_credentials(curl, options);
-    return connection;
+    return client;
 }
 
-void connection_free(struct connection *connection) {
-    curl_easy_cleanup(connection->curl);
-    curl_slist_free_all(connection->headers);
-    buffer_free(&connection->body);
-    free(connection);
+void http_client_free(struct http_client *client) {
+    curl_easy_cleanup(client->curl);
+    curl_slist_free_all(client->headers);
+    buffer_free(&client->body);
+    free(client);
 }
 
-static bool request(struct connection *connection, const char *path, long *status,
+static bool request(struct http_client *client, const char *path, long *status,
                     struct error *error) {
-    const char *base = connection->options->url;
+    const char *base = client->options->url;
     int base_size = (int)strlen(base) - (base[strlen(base) - 1] == '/');
     char *url = text_of("%.*s%s", base_size, base, path);
-    curl_easy_setopt(connection->curl, CURLOPT_URL, url);
+    curl_easy_setopt(client->curl, CURLOPT_URL, url);
     free(url);
-    connection->body.size = 0;
-    CURLcode code = curl_easy_perform(connection->curl);
+    client->body.size = 0;
+    CURLcode code = curl_easy_perform(client->curl);
     if (code == CURLE_WRITE_ERROR)
         return fail(error, ERROR_UNAVAILABLE, "its answer is larger than %ld MiB",
                     LIMIT_SCHEMA_BYTES / MIB);
     if (code != CURLE_OK)
         return fail(error, ERROR_UNAVAILABLE, "%s%s", curl_easy_strerror(code),
                     code == CURLE_PEER_FAILED_VERIFICATION ? "; check ca_file" : "");
-    curl_easy_getinfo(connection->curl, CURLINFO_RESPONSE_CODE, status);
+    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, status);
     return true;
 }
 
-bool connection_get(struct connection *connection, const char *path, struct arena *arena,
-                    struct value *answer, struct error *error) {
+bool http_client_get(struct http_client *client, const char *path, struct arena *arena,
+                     struct value *answer, struct error *error) {
     long status = 0;
-    if (!request(connection, path, &status, error))
+    if (!request(client, path, &status, error))
         return false;
-    if (!json_parse(buffer_slice(&connection->body), arena, answer, error))
+    if (!json_parse(buffer_slice(&client->body), arena, answer, error))
         *answer = value_null(NULL_MISSING);
     if (status == 200 && answer->kind == VALUE_OBJECT)
         return true;
@@ -138,9 +138,8 @@ bool connection_get(struct connection *connection, const char *path, struct aren
     return fail(error, ERROR_UNAVAILABLE, "it answered HTTP %ld and no schema%s", status, advice);
 }
 
-char *connection_escape(struct connection *connection, struct slice text) {
-    char *escaped =
-        text.size ? curl_easy_escape(connection->curl, text.data, (int)text.size) : NULL;
+char *http_client_escape(struct http_client *client, struct slice text) {
+    char *escaped = text.size ? curl_easy_escape(client->curl, text.data, (int)text.size) : NULL;
     char *copy = text_of("%s", escaped ? escaped : "");
     curl_free(escaped);
     return copy;
