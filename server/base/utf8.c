@@ -38,6 +38,13 @@ void utf8_mend(char *text, size_t size) {
         *at = '?';
 }
 
+struct slice utf8_prefix(struct slice text, size_t most) {
+    size_t size = 0;
+    while (size < text.size && utf8_next(text, size) <= most)
+        size = utf8_next(text, size);
+    return (struct slice){text.data, size};
+}
+
 struct slice utf8_without_mark(struct slice text) {
     struct slice mark = SLICE("\xef\xbb\xbf");
     if (!slice_starts_with(text, mark))

@@ -11,6 +11,9 @@ bool utf8_is_valid(struct slice text);
 /* Puts '?' in place of each byte that makes it invalid. For sentences, never for data. */
 void utf8_mend(char *text, size_t size);
 
+/* As many whole characters as fit in `most` bytes. */
+struct slice utf8_prefix(struct slice text, size_t most);
+
 /* The text after its byte order mark, if it has one. */
 struct slice utf8_without_mark(struct slice text);
 

@@ -1,10 +1,10 @@
 #include "expr/node.h"
 
+#include "base/utf8.h"
 #include "value/number.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 enum { LONGEST_QUOTE = 200 };
 
@@ -27,8 +27,8 @@ bool refuse(const struct expr *expr, struct evaluation *evaluation, const char *
     va_start(arguments, complaint);
     vsnprintf(text, sizeof text, complaint, arguments);
     va_end(arguments);
-    return fail(evaluation->error, ERROR_INVALID, "%.*s %s",
-                (int)MIN(expr->text.size, LONGEST_QUOTE), expr->text.data, text);
+    struct slice quote = utf8_prefix(expr->text, LONGEST_QUOTE);
+    return fail(evaluation->error, ERROR_INVALID, "%.*s %s", SLICE_ARGS(quote), text);
 }
 
 bool refuse_null(const struct value *null, const char *consequence, struct error *error) {

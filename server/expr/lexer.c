@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
-#include <sys/param.h>
 #include <unictype.h>
 #include <unistr.h>
 
@@ -73,7 +72,8 @@ void lexer_advance(struct lexer *lexer) {
 }
 
 struct lexer lexer_start(const struct setting *setting, struct arena *arena, struct error *error) {
-    struct lexer lexer = {.setting = setting, .token = {setting->text, 0}, .arena = arena, .error = error};
+    struct lexer lexer = {
+        .setting = setting, .token = {setting->text, 0}, .arena = arena, .error = error};
     lexer_advance(&lexer);
     return lexer;
 }
@@ -153,18 +153,19 @@ static const char *advice_on(const struct lexer *lexer) {
 }
 
 bool lexer_refuse(const struct lexer *lexer, const char *what) {
-    struct slice shown = setting_quote(lexer->setting, lexer->token);
-    shown.size = MIN(shown.size, LONGEST_QUOTE);
+    struct slice shown = utf8_prefix(setting_quote(lexer->setting, lexer->token), LONGEST_QUOTE);
     if (lexer->kind == TOKEN_END)
         return fail(lexer->error, ERROR_INVALID, "expected %s, but found the end", what);
     if (lexer->kind == TOKEN_UNCLOSED)
-        return fail(lexer->error, ERROR_INVALID, "the quote at %.*s is not closed", SLICE_ARGS(shown));
-    return fail(lexer->error, ERROR_INVALID, "expected %s, but found `%.*s`%s", what, SLICE_ARGS(shown), advice_on(lexer));
+        return fail(lexer->error, ERROR_INVALID, "the quote at %.*s is not closed",
+                    SLICE_ARGS(shown));
+    return fail(lexer->error, ERROR_INVALID, "expected %s, but found `%.*s`%s", what,
+                SLICE_ARGS(shown), advice_on(lexer));
 }
 
 bool refuse_unknown(const char *what, const struct suggestion *suggestion, struct error *error) {
     const char *nearest = suggestion->nearest;
     return fail(error, ERROR_INVALID, "there is no %s named `%.*s`%s%s%s", what,
-                SLICE_ARGS(suggestion->typed),
-                nearest ? "; did you mean `" : "", nearest ? nearest : "", nearest ? "`?" : "");
+                SLICE_ARGS(suggestion->typed), nearest ? "; did you mean `" : "",
+                nearest ? nearest : "", nearest ? "`?" : "");
 }

@@ -1,5 +1,7 @@
 #include "job.h"
 
+#include "base/utf8.h"
+
 #include <time.h>
 
 struct example {
@@ -199,6 +201,14 @@ Test(expr, depth_is_limited_but_not_length) {
     assert_holds(evaluate_repeated("not ", "yes", ""), "nested more than 200 deep");
     assert_holds(evaluate_repeated("", "1", "+1"), "nested more than 200 deep");
     assert_is(evaluate_repeated("n = 1 or ", "n = 7", ""), "true");
+}
+
+Test(expr, a_quote_that_is_cut_short_is_still_text) {
+    char *expression = text_of("long('%193s\u00e9')", "");
+    const char *result = evaluate(expression);
+    assert_holds(result, "not a number");
+    cr_assert(utf8_is_valid(slice_of(result)));
+    free(expression);
 }
 
 Test(expr, a_long_number_is_compared_but_not_sought) {
