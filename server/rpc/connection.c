@@ -10,40 +10,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 64 * KIB, SPARE_BYTES = 4 * MIB, REQUESTS_BETWEEN_CLOCK_READS = 16 };
-
-static struct ktable_bytes pending(const struct backlog *backlog) {
-    struct slice all = buffer_slice(&backlog->buffer);
-    return (struct ktable_bytes){all.data + backlog->taken, all.size - backlog->taken};
-}
-
-static void borrow(struct backlog *backlog, struct buffer *spare) {
-    if (backlog->buffer.data)
-        return;
-    backlog->buffer = *spare;
-    *spare = (struct buffer){0};
-}
-
-/* Drops what was taken once that is most of it, so no byte is moved more than once on average. */
-static void tidy(struct backlog *backlog, struct buffer *spare) {
-    struct buffer *buffer = &backlog->buffer;
-    struct ktable_bytes left = pending(backlog);
-    if (backlog->taken > left.size) {
-        memcpy(buffer->data, left.data, left.size);
-        buffer->size = left.size;
-        backlog->taken = 0;
-    }
-    if (buffer->size)
-        return;
-    if (!spare->data && buffer->capacity <= SPARE_BYTES)
-        *spare = *buffer;
-    else
-        buffer_free(buffer);
-    *buffer = (struct buffer){0};
-}
+enum { READ_BYTES = 64 * KIB, REQUESTS_BETWEEN_CLOCK_READS = 16 };
 
 static bool is_full(const struct connection *connection) {
-    return pending(&connection->output).size + connection->deferred_bytes >= LIMIT_PENDING_BYTES ||
+    return backlog_pending(&connection->output).size + connection->deferred_bytes >= LIMIT_PENDING_BYTES ||
            connection->deferred_count >= LIMIT_WAITING_REQUESTS;
 }
 
@@ -59,7 +29,7 @@ static bool receive(struct connection *connection) {
 }
 
 static bool transmit(struct connection *connection) {
-    struct ktable_bytes output = pending(&connection->output);
+    struct ktable_bytes output = backlog_pending(&connection->output);
     ssize_t size = output.size ? send(connection->fd, output.data, output.size, MSG_NOSIGNAL) : 0;
     if (size < 0)
         return errno == EAGAIN || errno == EINTR;
@@ -125,7 +95,7 @@ static void abandon_input(struct connection *connection) {
 
 static void refuse_input(struct connection *connection, struct call *call,
                          enum wire_status status) {
-    wire_read_request(pending(&connection->input), &call->request);
+    wire_read_request(backlog_pending(&connection->input), &call->request);
     call->code = KTABLE_OK;
     if (status == WIRE_OVERSIZED)
         error_set(&call->error, ERROR_TOO_LARGE, "a request may take %ld MiB at most",
@@ -139,7 +109,7 @@ static void refuse_input(struct connection *connection, struct call *call,
 /* False if there is no whole request. */
 static bool serve_one(struct connection *connection, struct call *call, int64_t now_us) {
     struct connections *shared = connection->shared;
-    struct ktable_bytes message = pending(&connection->input);
+    struct ktable_bytes message = backlog_pending(&connection->input);
     enum wire_status status =
         wire_frame(&connection->framer, message, WIRE_MAX_REQUEST_BYTES, &message.size);
     if (status != WIRE_OK) {
@@ -149,7 +119,7 @@ static bool serve_one(struct connection *connection, struct call *call, int64_t 
     }
     connection->input.taken += message.size;
     shared->service->socket.requests++;
-    expect_lookup(call, pending(&connection->input));
+    expect_lookup(call, backlog_pending(&connection->input));
     switch (dispatch(call, message)) {
     case DISPATCH_DONE:
         break;
@@ -170,7 +140,7 @@ static bool serve_one(struct connection *connection, struct call *call, int64_t 
 /* Answers what has arrived, for one turn at most. */
 static void serve(struct connection *connection) {
     int64_t start_us = clock_steady_us();
-    borrow(&connection->output, &connection->shared->spare_output);
+    backlog_borrow(&connection->output, &connection->shared->spare_output);
     struct call call;
     call_begin(&call, connection->shared->service, connection->trusted, &connection->output.buffer);
     call.connection = connection;
@@ -182,7 +152,7 @@ static void serve(struct connection *connection) {
             break;
     }
     call_end(&call, start_us);
-    tidy(&connection->input, &connection->shared->spare_input);
+    backlog_tidy(&connection->input, &connection->shared->spare_input);
 }
 
 static void watch(struct event *event, bool wanted) {
@@ -196,7 +166,7 @@ static void watch(struct event *event, bool wanted) {
 static bool await_next_turn(struct connection *connection) {
     bool can_serve = !is_full(connection);
     bool to_read = can_serve && !connection->behind && !connection->input_ended;
-    bool to_write = pending(&connection->output).size > 0;
+    bool to_write = backlog_pending(&connection->output).size > 0;
     watch(connection->readable, to_read);
     watch(connection->writable, to_write);
     if (can_serve && connection->behind)
@@ -214,7 +184,7 @@ static void take_turn(int fd, short what, void *context) {
         return;
     }
     vigil_note_reply(&connection->shared->vigil);
-    tidy(&connection->output, &connection->shared->spare_output);
+    backlog_tidy(&connection->output, &connection->shared->spare_output);
     count_memory(connection);
     limit_memory(connection->shared);
 }
@@ -223,7 +193,7 @@ static void take_turn(int fd, short what, void *context) {
  * lookup, and one with several connections is then woken once. */
 static void on_readable(int fd, short what, void *context) {
     struct connection *connection = context;
-    borrow(&connection->input, &connection->shared->spare_input);
+    backlog_borrow(&connection->input, &connection->shared->spare_input);
     if (!receive(connection)) {
         connection_close(connection);
         return;

@@ -1,6 +1,8 @@
-/* The connected clients: their bytes in and out, and the memory that they hold. */
+/* The connected clients: their bytes in and out, and the memory that they hold. All of this runs on
+ * the loop's thread. */
 #pragma once
 
+#include "rpc/backlog.h"
 #include "rpc/deferred.h"
 #include "rpc/vigil.h"
 
@@ -14,14 +16,7 @@ struct connections {
     LIST_HEAD(, connection) all; /* newest first */
     size_t held_bytes;
     struct vigil vigil;
-    /* Lent to whichever connection has its turn, so that an idle one holds no buffer. */
-    struct buffer spare_input, spare_output;
-};
-
-/* Bytes added at the end and taken from the front. */
-struct backlog {
-    struct buffer buffer;
-    size_t taken;
+    struct buffer spare_input, spare_output; /* for the backlogs */
 };
 
 struct connection {

@@ -1,4 +1,5 @@
 server_sources += proto_sources + files(
+  'backlog.c',
   'call.c',
   'connection.c',
   'controls.c',

@@ -12,6 +12,7 @@ foreach name : [
   'pipeline',
   'suggest',
   'wire',
+  'backlog',
   'client',
   'config',
   'log',
