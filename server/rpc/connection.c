@@ -13,7 +13,8 @@
 enum { READ_BYTES = 64 * KIB, REQUESTS_BETWEEN_CLOCK_READS = 16 };
 
 static bool is_full(const struct connection *connection) {
-    return backlog_pending(&connection->output).size + connection->deferred_bytes >= LIMIT_PENDING_BYTES ||
+    return backlog_pending(&connection->output).size + connection->deferred_bytes >=
+               LIMIT_PENDING_BYTES ||
            connection->deferred_count >= LIMIT_WAITING_REQUESTS;
 }
 
@@ -76,7 +77,10 @@ static void deliver(struct deferred *deferred) {
     limit_memory(connection->shared);
 }
 
-static struct deferred *adopt(struct connection *connection, struct deferred *deferred) {
+static struct deferred *defer(const struct call *call, struct ktable_bytes message,
+                              int64_t read_at_us) {
+    struct connection *connection = call->connection;
+    struct deferred *deferred = deferred_new(call, message, read_at_us);
     deferred->owner = connection;
     deferred->deliver = deliver;
     LIST_INSERT_HEAD(&connection->deferred, deferred, of_owner);
@@ -127,11 +131,13 @@ static bool serve_one(struct connection *connection, struct call *call, int64_t 
         abandon_input(connection);
         break;
     case DISPATCH_BARRIER:
-        fresh_waiters_add(shared->fresh_waiters, call->awaited,
-                          adopt(connection, deferred_new(call, message, now_us)));
+        fresh_waiters_add(shared->fresh_waiters, call->awaited, defer(call, message, now_us));
         break;
-    case DISPATCH_HELPER:
-        helper_add(shared->helper, adopt(connection, deferred_new(call, message, now_us)));
+    case DISPATCH_SLOW:
+        helper_add(shared->slow_helper, defer(call, message, now_us));
+        break;
+    case DISPATCH_CONTROL:
+        helper_add(shared->control_helper, defer(call, message, now_us));
         break;
     }
     return true;

@@ -12,7 +12,7 @@ struct connections {
     struct event_base *base;
     struct service *service;
     struct fresh_waiters *fresh_waiters;
-    struct helper *helper;
+    struct helper *slow_helper, *control_helper;
     LIST_HEAD(, connection) all; /* newest first */
     size_t held_bytes;
     struct vigil vigil;

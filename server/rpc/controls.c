@@ -1,4 +1,4 @@
-/* The methods that change things. They run on the helper thread. */
+/* The methods that change things. They run one at a time, on their helper's thread. */
 #include "base/iso8601.h"
 #include "base/memory.h"
 #include "rpc/methods.h"

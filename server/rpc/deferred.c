@@ -18,7 +18,7 @@ struct deferred *deferred_new(const struct call *call, struct ktable_bytes messa
 void deferred_cancel(struct deferred *deferred) {
     deferred->owner = NULL;
     if (!deferred->queue)
-        return; /* the helper has it, and will finish it */
+        return; /* a helper has it, and will finish it */
     TAILQ_REMOVE(deferred->queue, deferred, in_queue);
     deferred_finish(deferred);
 }

@@ -1,5 +1,5 @@
-/* A request that cannot be answered at once, and the two places where one waits. All of this runs
- * on the loop's thread, but for deferred_answer. */
+/* A request that cannot be answered at once, and the two kinds of place where one waits. All of
+ * this runs on the loop's thread, but for deferred_answer. */
 #pragma once
 
 #include "rpc/call.h"
@@ -35,7 +35,7 @@ void deferred_cancel(struct deferred *deferred);
 
 void deferred_enqueue(struct deferred *deferred, struct deferred_queue *queue);
 
-/* Takes the first of a queue, answers it, then delivers and frees it. */
+/* Called in turn: takes the first of a queue; writes its reply; delivers that and frees it. */
 struct deferred *deferred_dequeue(struct deferred_queue *queue);
 void deferred_answer(struct deferred *deferred);
 void deferred_finish(struct deferred *deferred);
@@ -54,6 +54,6 @@ struct helper;
 struct helper *helper_new(struct event_base *base, struct error *error);
 void helper_add(struct helper *helper, struct deferred *deferred);
 
-/* Cancel what waits in them first. The helper waits for the request under way. Null is allowed. */
+/* Cancel what waits in them first. A helper waits for its request under way. Null is allowed. */
 void fresh_waiters_free(struct fresh_waiters *waiters);
 void helper_free(struct helper *helper);

@@ -1,5 +1,5 @@
 /* One message run through a stream's steps against the live tables, with nothing written. It runs
- * on the helper thread, since reading a message can mean asking the schema registry. */
+ * on a helper's thread, since reading a message can mean asking the schema registry. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "pipeline/trace.h"

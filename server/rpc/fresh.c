@@ -1,5 +1,4 @@
-/* Each table has a queue. Tickets and deadlines both grow along it, so only its head needs a look.
- */
+/* Each table has a queue. Tickets and deadlines grow along it, so only its head needs a look. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "rpc/deferred.h"

@@ -6,7 +6,7 @@ struct method {
     const char *name;
     method_handler *handle;
     size_t fewest, most;
-    unsigned traits;
+    enum method_kind kind;
     const char *params;
 };
 
@@ -24,7 +24,7 @@ static const struct method *find_method(struct call *call) {
 }
 
 static bool admit(struct call *call, const struct method *method) {
-    if (method->traits & METHOD_TRUSTED && !call->trusted)
+    if (method->kind == METHOD_CONTROL && !call->trusted)
         return fail(&call->error, ERROR_DENIED, "%s is only for the server's user or root",
                     method->name);
     size_t count = call->request.param_count;
@@ -37,8 +37,8 @@ static bool admit(struct call *call, const struct method *method) {
 static enum dispatch run_request(struct call *call) {
     const struct method *method = find_method(call);
     if (method && admit(call, method)) {
-        if (method->traits & METHOD_BLOCKS && !call->deferred)
-            return DISPATCH_HELPER;
+        if (method->kind != METHOD_QUICK && !call->deferred)
+            return method->kind == METHOD_SLOW ? DISPATCH_SLOW : DISPATCH_CONTROL;
         size_t start = call->reply->size;
         wire_begin_reply(&call->result, call->request.id);
         if (method->handle(call))

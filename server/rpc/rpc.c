@@ -102,8 +102,9 @@ struct rpc *rpc_start(struct event_base *base, const struct rpc_options *options
     *connections = (struct connections){.base = base, .service = service};
     vigil_init(&connections->vigil, base);
     connections->fresh_waiters = fresh_waiters_new(base, service, error);
-    connections->helper = helper_new(base, error);
-    if (connections->fresh_waiters && connections->helper)
+    connections->slow_helper = helper_new(base, error);
+    connections->control_helper = helper_new(base, error);
+    if (connections->fresh_waiters && connections->slow_helper && connections->control_helper)
         return rpc;
     rpc_stop(rpc);
     return NULL;
@@ -117,6 +118,7 @@ void rpc_stop(struct rpc *rpc) {
     socket_file_close(&rpc->file);
     connections_close(&rpc->connections);
     fresh_waiters_free(rpc->connections.fresh_waiters);
-    helper_free(rpc->connections.helper);
+    helper_free(rpc->connections.slow_helper);
+    helper_free(rpc->connections.control_helper);
     free(rpc);
 }

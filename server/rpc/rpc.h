@@ -19,6 +19,6 @@ struct rpc;
 struct rpc *rpc_start(struct event_base *base, const struct rpc_options *options,
                       struct service *service, struct error *error);
 
-/* Closes every connection, removes the socket, waits for a control that is under way, and frees.
+/* Closes every connection, removes the socket, waits for the helpers, and frees.
  * Call it after stream_stop and before any table or stream is closed. Null is allowed. */
 void rpc_stop(struct rpc *rpc);

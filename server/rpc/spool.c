@@ -13,8 +13,7 @@
 
 enum {
     PIECE_BYTES = 256 * KIB,
-    /* A snapshot of what was written just before is worth a wait, but not a failure in an outage.
-     */
+    /* To hold what was written just before is worth a wait, but not a failure in an outage. */
     BARRIER_PATIENCE_MS = 3000,
     LOOK_MS = 5,
 };

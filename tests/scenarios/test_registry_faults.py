@@ -11,6 +11,7 @@ import pytest
 from harness import run, wait_until
 from harness.certificates import make_certificate
 from harness.registry import StandInRegistry, avro_record, frame
+from harness.wire import Wire, request
 
 ROW, MESSAGE = avro_record("Row", blocked="boolean"), avro_record("Message", id="long")
 
@@ -117,6 +118,18 @@ def test_the_tools_work_on_avro(registry, job):
     server.ktabled("restore", "rows", snapshot)
     registry.trouble = (503, b"")
     assert server.start().wait_ready().get("rows", "ann") == {"blocked": True}
+
+
+@pytest.mark.threads
+def test_an_explain_that_waits_for_the_registry_holds_up_no_control(registry, job):
+    server = job.server.start().wait_ready()
+    registry.answering.clear()
+    explain = request(1, "explain", "job", "ann", registry.encode(MESSAGE, {"id": 5}))
+    with Wire(server) as wire:
+        wire.send(explain * 100)
+        assert wire.reply() == (1, "not_ready", None)
+        server.ktable("pause", "job", "--timeout=10s")
+    server.wait_stream("job", state="paused")
 
 
 def test_a_hanging_registry_does_not_hold_up_a_stop(registry, job):
