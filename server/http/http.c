@@ -33,11 +33,10 @@ static int write_health(const struct service *service, struct buffer *body) {
 
 static int write_readiness(const struct service *service, struct buffer *body) {
     for (size_t i = 0; i < service->table_count; i++) {
-        struct table *table = service->tables[i].table;
         struct table_status status;
-        table_status(table, &status);
+        table_status(service->tables[i].table, &status);
         if (status.state != TABLE_READY)
-            buffer_printf(body, "table %s is %s: %s\n", table_options(table)->name,
+            buffer_printf(body, "table %s is %s: %s\n", service_table_name(service, i),
                           table_state_name(status.state), status.reason);
     }
     if (body->size)

@@ -16,14 +16,6 @@ struct scrape {
     struct buffer *text;
 };
 
-static const char *table_name(const struct scrape *scrape, size_t index) {
-    return table_options(scrape->service->tables[index].table)->name;
-}
-
-static const char *stream_name(const struct scrape *scrape, size_t index) {
-    return stream_options(scrape->service->streams[index])->name;
-}
-
 static void write_figure(const struct metric_family *family, const struct scrape *scrape,
                          const char *owner, const void *figures) {
     int64_t value = *(const int64_t *)((const char *)figures + family->field);
@@ -42,12 +34,14 @@ static void write_figure(const struct metric_family *family, const struct scrape
 
 static void write_table_figure(const struct metric_family *family, const struct scrape *scrape) {
     for (size_t i = 0; i < scrape->service->table_count; i++)
-        write_figure(family, scrape, table_name(scrape, i), &scrape->tables[i].figures);
+        write_figure(family, scrape, service_table_name(scrape->service, i),
+                     &scrape->tables[i].figures);
 }
 
 static void write_stream_figure(const struct metric_family *family, const struct scrape *scrape) {
     for (size_t i = 0; i < scrape->service->stream_count; i++)
-        write_figure(family, scrape, stream_name(scrape, i), &scrape->streams[i].figures);
+        write_figure(family, scrape, service_stream_name(scrape->service, i),
+                     &scrape->streams[i].figures);
 }
 
 static void write_socket_figure(const struct metric_family *family, const struct scrape *scrape) {
@@ -69,15 +63,15 @@ static void write_build(const struct metric_family *family, const struct scrape 
 static void write_table_states(const struct metric_family *family, const struct scrape *scrape) {
     for (size_t i = 0; i < scrape->service->table_count; i++)
         for (enum table_state state = 0; state < (enum table_state)TABLE_STATE_COUNT; state++)
-            write_pair(family, scrape, table_name(scrape, i), table_state_name(state),
-                       scrape->tables[i].state == state);
+            write_pair(family, scrape, service_table_name(scrape->service, i),
+                       table_state_name(state), scrape->tables[i].state == state);
 }
 
 static void write_stream_states(const struct metric_family *family, const struct scrape *scrape) {
     for (size_t i = 0; i < scrape->service->stream_count; i++)
         for (enum stream_state state = 0; state < (enum stream_state)STREAM_STATE_COUNT; state++)
-            write_pair(family, scrape, stream_name(scrape, i), stream_state_name(state),
-                       scrape->streams[i].state == state);
+            write_pair(family, scrape, service_stream_name(scrape->service, i),
+                       stream_state_name(state), scrape->streams[i].state == state);
 }
 
 static void write_unknowns(const struct metric_family *family, const struct scrape *scrape) {
@@ -87,7 +81,7 @@ static void write_unknowns(const struct metric_family *family, const struct scra
         for (size_t step = 0; step < pipeline_step_count(pipeline); step++) {
             const char *name = pipeline_step_name(pipeline, step);
             if (slice_starts_with(slice_of(name), SLICE("keep_if")))
-                write_pair(family, scrape, stream_name(scrape, i), name,
+                write_pair(family, scrape, service_stream_name(scrape->service, i), name,
                            stream_unknowns(stream, step));
         }
     }
@@ -98,7 +92,7 @@ static void write_lookups(const struct metric_family *family, const struct scrap
     static const char *const results[] = {LOOKUP_RESULTS(RESULT_LABEL)};
     for (size_t i = 0; i < scrape->service->table_count; i++)
         for (size_t result = 0; result < COUNT_OF(results); result++)
-            write_pair(family, scrape, table_name(scrape, i), results[result],
+            write_pair(family, scrape, service_table_name(scrape->service, i), results[result],
                        scrape->service->tables[i].lookups[result]);
 }
 

@@ -23,15 +23,15 @@ void service_free(struct service *service) {
     *service = (struct service){0};
 }
 
-typedef const char *name_reader(const struct service *service, size_t index);
-
-static const char *table_name(const struct service *service, size_t index) {
+const char *service_table_name(const struct service *service, size_t index) {
     return table_options(service->tables[index].table)->name;
 }
 
-static const char *stream_name(const struct service *service, size_t index) {
+const char *service_stream_name(const struct service *service, size_t index) {
     return stream_options(service->streams[index])->name;
 }
+
+typedef const char *name_reader(const struct service *service, size_t index);
 
 /* The sentence leaves out what was typed: with its arguments swapped, a client sends a key here. */
 static bool find(const struct service *service, const char *kind, name_reader *name_at,
@@ -52,7 +52,7 @@ static bool find(const struct service *service, const char *kind, name_reader *n
 struct served_table *service_find_table(const struct service *service, struct slice name,
                                         struct error *error) {
     size_t index;
-    if (!find(service, "table", table_name, service->table_count, name, &index, error))
+    if (!find(service, "table", service_table_name, service->table_count, name, &index, error))
         return NULL;
     return &service->tables[index];
 }
@@ -60,7 +60,7 @@ struct served_table *service_find_table(const struct service *service, struct sl
 struct stream *service_find_stream(const struct service *service, struct slice name,
                                    struct error *error) {
     size_t index;
-    if (!find(service, "stream", stream_name, service->stream_count, name, &index, error))
+    if (!find(service, "stream", service_stream_name, service->stream_count, name, &index, error))
         return NULL;
     return service->streams[index];
 }

@@ -28,6 +28,9 @@ void service_add_table(struct service *service, struct table *table);
 void service_add_stream(struct service *service, struct stream *stream);
 void service_free(struct service *service);
 
+const char *service_table_name(const struct service *service, size_t index);
+const char *service_stream_name(const struct service *service, size_t index);
+
 /* Null with ERROR_NOT_FOUND, and a sentence that offers the nearest name. */
 struct served_table *service_find_table(const struct service *service, struct slice name,
                                         struct error *error);
