@@ -5,6 +5,10 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { LONGEST_SENTENCE = 2047, USUAL_COLUMNS = 80 };
 
 static bool is_text(struct ktable_bytes bytes) {
     return utf8_is_valid((struct slice){bytes.data, bytes.size});
@@ -34,21 +38,46 @@ struct ktable_bytes text_field(struct wire_reader map, const char *name) {
     return text;
 }
 
-/* A sentence that was cut short, or that quotes an argument, may not be UTF-8. */
-static struct ktable_bytes mended(char *sentence, size_t size) {
+static bool progress_is_shown;
+
+void erase_progress(void) {
+    if (progress_is_shown)
+        fputs("\033[K", stderr);
+    progress_is_shown = false;
+}
+
+/* Formats before it writes, which could change errno. A sentence that was cut short, or that quotes
+ * an argument, may not be UTF-8. */
+__attribute__((format(printf, 3, 0))) static void
+print_sentence(const char *label, size_t most, const char *format, va_list arguments) {
+    char sentence[LONGEST_SENTENCE + 1];
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    size_t size = strnlen(sentence, most);
     utf8_mend(sentence, size);
-    return (struct ktable_bytes){sentence, size};
+    fflush(stdout);
+    erase_progress();
+    fputs(label, stderr);
+    json_write_plain(stderr, (struct ktable_bytes){sentence, size});
+}
+
+/* The cursor waits at the start of the line. */
+void show_progress(const char *format, ...) {
+    struct winsize window;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print_sentence("", (window.ws_col ? window.ws_col : USUAL_COLUMNS) - 1U, format, arguments);
+    va_end(arguments);
+    fputc('\r', stderr);
+    progress_is_shown = true;
 }
 
 enum exit_status complain(const char *format, ...) {
-    char sentence[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(sentence, sizeof sentence, format, arguments);
+    print_sentence("ktable: ", LONGEST_SENTENCE, format, arguments);
     va_end(arguments);
-    fflush(stdout);
-    fputs("ktable: ", stderr);
-    json_write_plain(stderr, mended(sentence, strlen(sentence)));
     fputc('\n', stderr);
     return EXIT_TROUBLE;
 }

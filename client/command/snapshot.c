@@ -31,15 +31,10 @@ static bool ask_for_piece(struct download *download, bool first, struct wire_rea
     return params_send(&params, download->invocation, "snapshot", piece);
 }
 
-/* Leaves the cursor at the start of the line, for whatever is printed next to replace it. */
-static void show_progress(struct download *download, int64_t percent, bool last) {
-    if ((percent == download->shown_percent && !last) || !isatty(STDERR_FILENO))
-        return;
+static void draw(struct download *download, int64_t percent) {
+    if (percent != download->shown_percent)
+        show_progress("snapshot: %" PRId64 "%%, %.1f MB", percent, (double)download->bytes / 1e6);
     download->shown_percent = percent;
-    fputs("\033[K", stderr);
-    if (!last)
-        fprintf(stderr, "snapshot: %" PRId64 "%%, %.1f MB\r", percent,
-                (double)download->bytes / 1e6);
 }
 
 /* On failure it has complained. */
@@ -61,9 +56,11 @@ static bool download_to(struct download *download, FILE *file, const char *name)
         download->bytes += (int64_t)data.size;
         download->rows = wire_figure(piece, "rows");
         download->confirmed_at_ms = wire_figure(piece, "confirmed_at");
-        show_progress(download, wire_figure(piece, "percent"), last.natural);
-        if (last.natural)
+        if (last.natural) {
+            erase_progress();
             return true;
+        }
+        draw(download, wire_figure(piece, "percent"));
         if (data.size == 0)
             usleep(PAUSE_US);
     }

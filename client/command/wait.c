@@ -1,9 +1,7 @@
 #include "base/clock.h"
-#include "base/utf8.h"
 #include "client/command/entries.h"
 #include "client/command/output.h"
 
-#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -76,20 +74,13 @@ static enum exit_status check(const struct invocation *invocation, struct holdup
     return worst;
 }
 
-/* Leaves the cursor at the start of the line, for whatever is printed next to replace it. */
-static void draw(struct holdup *holdup) {
-    struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    int room = (window.ws_col ? window.ws_col : 80) - 1;
-    if (holdup->percent >= 0) {
-        char bar[BAR_WIDTH + 1] = {0};
-        memset(bar, '#', (size_t)(BAR_WIDTH * holdup->percent / 100));
-        room -= fprintf(stderr, "[%-*s] %3d%% ", BAR_WIDTH, bar, holdup->percent);
-    }
-    size_t size = strnlen(holdup->text, (size_t)MAX(room, 0));
-    utf8_mend(holdup->text, size);
-    print_safely(stderr, (struct ktable_bytes){holdup->text, size});
-    fputc('\r', stderr);
+static void draw(const struct holdup *holdup) {
+    static const char bar[BAR_WIDTH + 1] = "########################";
+    if (holdup->percent < 0)
+        show_progress("%s", holdup->text);
+    else
+        show_progress("[%-*.*s] %3d%% %s", BAR_WIDTH, BAR_WIDTH * holdup->percent / 100, bar,
+                      holdup->percent, holdup->text);
 }
 
 static enum exit_status run_wait(const struct invocation *invocation) {
@@ -102,8 +93,7 @@ static enum exit_status run_wait(const struct invocation *invocation) {
         ktable_set_timeout(invocation->client,
                            MAX(LONGEST_PAUSE_MS, MIN(left, KTABLE_DEFAULT_TIMEOUT_MS)));
         enum exit_status status = check(invocation, &holdup);
-        if (on_terminal)
-            fputs("\033[K", stderr);
+        erase_progress();
         if (status != EXIT_NO)
             return status;
 

@@ -5,15 +5,18 @@ import os
 import pty
 import re
 import shlex
+import socket
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgpack
 import pytest
 
 from harness import BUILD, ROOT, run, wait_until
 from harness.blacklist import BlacklistJob, row, sha1
 from harness.kafka import unique
+from harness.waiting import PATIENCE
 
 ROWS = [("ann", {"n": 1}), ("bob", {"n": 2}), ("bad", "{"), (b"\xff\x00", 3), ("-5", 4)]
 CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -33,8 +36,8 @@ def found(key, value):
 
 
 @contextmanager
-def started(server, *arguments, **how):
-    with subprocess.Popen([BUILD / "ktable", "-s", server.socket, *arguments], **how) as process:
+def started(path, *arguments, **how):
+    with subprocess.Popen([BUILD / "ktable", "-s", path, *arguments], **how) as process:
         try:
             yield process
         finally:
@@ -108,7 +111,7 @@ def test_values_come_back_as_they_went_in_with_no_raw_control(serve_rows):
 
 def test_a_connection_outlives_a_restart(server):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 1, "text": True}
-    with started(server, "get", "t", **pipes) as process:
+    with started(server.socket, "get", "t", **pipes) as process:
         for end in [server.stop, server.kill, server.stop]:
             process.stdin.write("ann\n")
             assert json.loads(process.stdout.readline()) == found("ann", {"n": 1})
@@ -129,7 +132,10 @@ def test_a_failure_to_connect_names_the_socket_and_the_cause(server):
 
 
 def test_output_that_cannot_be_written_is_an_error(server):
-    with Path("/dev/full").open("wb") as full, started(server, "status", stdout=full) as process:
+    with (
+        Path("/dev/full").open("wb") as full,
+        started(server.socket, "status", stdout=full) as process,
+    ):
         assert process.wait() == 2
 
 
@@ -137,7 +143,10 @@ def test_wait_waits_for_the_server_then_the_table(kafka, new_server):
     topic = unique("late")
     server = new_server(f"[table t]\ntopic = {topic}")
     screen, terminal = pty.openpty()
-    with started(server, "wait", stderr=terminal) as process, os.fdopen(screen, "rb", 0) as shown:
+    with (
+        started(server.socket, "wait", stderr=terminal) as process,
+        os.fdopen(screen, "rb", 0) as shown,
+    ):
         os.close(terminal)
         wait_until(lambda: b"cannot connect" in shown.read(1000))
         server.start()
@@ -147,6 +156,25 @@ def test_wait_waits_for_the_server_then_the_table(kafka, new_server):
         kafka.produce(kafka.create_topic(topic), [("a", 1)])
         assert process.wait(60) == 0
     assert server.get("t", "a") == 1
+
+
+def test_wait_draws_a_bar_that_a_complaint_replaces(tmp_path):
+    loading = {"state": "loading", "reason": "\x1b", "load_size": 8, "lag": 6}
+    screen, terminal = pty.openpty()
+    with socket.socket(socket.AF_UNIX) as listener, os.fdopen(screen, "rb", 0) as shown:
+        listener.settimeout(PATIENCE)
+        listener.bind(str(tmp_path / "sock"))
+        listener.listen()
+        with started(tmp_path / "sock", "wait", "t", stderr=terminal) as process:
+            with listener.accept()[0] as connection:
+                for tables in [{"t": loading}, {}]:
+                    id_ = msgpack.unpackb(connection.recv(100))[1]
+                    connection.sendall(msgpack.packb([1, id_, None, {"tables": tables}]))
+            assert process.wait() == 2
+        os.close(terminal)
+        bar, complaint = shown.read(1000).split(b"\r\x1b[K")
+    assert bar == b"[######                  ]  25% t is loading: \\u001b"
+    assert complaint.startswith(b"ktable: there is no table or stream t")
 
 
 def test_status_explain_and_rebuild(kafka, new_server):
