@@ -55,17 +55,21 @@ static bool add_key(struct batch *batch, struct slice text, const char *place, s
     return batch->count < KTABLE_MAX_KEYS || flush_batch(batch);
 }
 
+/* A sign that the file is saved in a way that would make its keys "not found"; or null. */
+static const char *fault_of(struct slice line) {
+    return memchr(line.data, '\0', line.size)   ? "has a NUL byte, as UTF-16 text does"
+           : memchr(line.data, '\r', line.size) ? "has a carriage return inside it"
+           : !utf8_is_valid(line)               ? "is not UTF-8"
+                                                : NULL;
+}
+
 static bool add_line(struct batch *batch, struct slice line, size_t number) {
-    if (number == 1)
-        line = utf8_without_mark(line);
+    line = utf8_without_mark(line); /* on any line, since files are joined with cat */
     if (line.size && line.data[line.size - 1] == '\r')
         line.size--;
-    /* Looked up as they stand, these would all be "not found". */
-    const char *fault = memchr(line.data, '\0', line.size)   ? "a NUL byte, as UTF-16 text does"
-                        : memchr(line.data, '\r', line.size) ? "a carriage return inside it"
-                                                             : NULL;
+    const char *fault = fault_of(line);
     if (fault) {
-        complain("line %zu has %s; give lines of UTF-8, or use --hex", number, fault);
+        complain("line %zu %s; give lines of UTF-8, or use --hex", number, fault);
         return false;
     }
     return !line.size || add_key(batch, line, "line", number);
@@ -109,16 +113,21 @@ static bool add_input(struct batch *batch) {
     return going;
 }
 
+static bool add_arguments(struct batch *batch) {
+    const struct invocation *invocation = batch->invocation;
+    for (size_t i = 1; i < invocation->argument_count; i++)
+        if (!add_key(batch, slice_of(invocation->arguments[i]), "key", i))
+            return false;
+    return !batch->count || flush_batch(batch);
+}
+
 static enum exit_status get_many(const struct invocation *invocation, bool from_input) {
     struct batch *batch = allocate(1, sizeof *batch);
     batch->invocation = invocation;
     batch->printer = row_printer_of(invocation);
     /* An empty batch first tells of a wrong table before any key is typed, or if none is. */
-    bool going = !from_input || (flush_batch(batch) && add_input(batch));
-    for (size_t i = 1; going && !from_input && i < invocation->argument_count; i++)
-        going = add_key(batch, slice_of(invocation->arguments[i]), "key", i);
-    going = going && (!batch->count || flush_batch(batch));
-    enum exit_status status = going ? row_printer_finish(&batch->printer) : EXIT_TROUBLE;
+    bool answered = from_input ? flush_batch(batch) && add_input(batch) : add_arguments(batch);
+    enum exit_status status = answered ? row_printer_finish(&batch->printer) : EXIT_TROUBLE;
     buffer_free(&batch->bytes);
     free(batch);
     return status;

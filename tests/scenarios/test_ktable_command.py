@@ -78,9 +78,13 @@ def test_binary_keys_are_in_hex(server):
 
 def test_a_file_of_keys_may_be_saved_in_any_usual_way(server):
     expected = [found("ann", {"n": 1}), found("eve", None)]
-    for text in ["ann\neve\n", "ann\neve", "\ufeffann\r\neve\r\n", "\nann\n\r\neve\n\n"]:
+    for text in ["ann\neve\n", "ann\neve", "\ufeffann\r\n\ufeffeve\r\n", "\nann\n\r\neve\n\n"]:
         assert lines(server.ktable("get", "t", "-", stdin=text)) == expected
-    for data, cause in [("ann\n".encode("utf-16"), "UTF-16"), (b"ann\reve\r", "carriage return")]:
+    for data, cause in [
+        ("ann\n".encode("utf-16"), "UTF-16"),
+        (b"ann\reve\r", "carriage return"),
+        ("ann\nzoë\n".encode("cp1252"), "line 2 is not UTF-8"),
+    ]:
         assert cause in server.ktable("get", "t", stdin=data, status=2).stderr
 
 
