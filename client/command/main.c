@@ -90,6 +90,7 @@ static enum exit_status run_command(const struct command *command, struct invoca
 }
 
 static enum exit_status run(int count, char **words, struct invocation *invocation) {
+    unsetenv("POSIXLY_CORRECT"); /* or an option after the table would be looked up as a key */
     if (!parse_options(count, words, invocation))
         return EXIT_TROUBLE;
     invocation->literal = strcmp(words[optind - 1], "--") == 0;

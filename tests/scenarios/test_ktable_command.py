@@ -44,8 +44,10 @@ def started(path, *arguments, **how):
             process.kill()
 
 
-def test_after_two_dashes_a_dash_is_a_key(serve_rows):
-    assert serve_rows([("-", 1)]).ktable("get", "t", "--", "-").stdout == "1\n"
+def test_options_go_anywhere_before_two_dashes_and_then_a_dash_is_a_key(serve_rows):
+    server = serve_rows([("-", 1)])
+    for env in [{}, {"POSIXLY_CORRECT": "1"}]:
+        assert server.ktable("get", "t", "--fresh", "--", "-", env=env).stdout == "1\n"
 
 
 def test_get_exits_as_grep_does(server):
