@@ -44,9 +44,19 @@ def test_errors_are_never_answers(client):
         client.mget("u", [])
     with pytest.raises(ktable.TooLargeError):
         client.get("t", "k" * (16 << 20))
+    assert client.get("t", "n0002") == 2
+
+
+def test_a_programming_mistake_is_not_taken_for_trouble_at_the_server(client):
     with pytest.raises(TypeError, match="list of keys"):
         client.mget("t", "n0001")
-    assert client.get("t", "n0002") == 2
+    with pytest.raises(TypeError, match="'frsh'"):
+        client.mget("t", ["n0001"], frsh=True)
+    with pytest.raises(TypeError, match="'partial'"):
+        client.get("t", "bad", partial=True)
+    for kind in (ktable.Client, ktable.AsyncClient):
+        with pytest.raises(ValueError, match="None to wait for ever"):
+            kind(timeout=0)
 
 
 def test_a_late_reply_answers_nothing_else_and_a_restart_is_survived(server):

@@ -1,19 +1,25 @@
 """The asyncio client."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ktable import _protocol as protocol
+from ktable._endpoint import DEFAULT_TIMEOUT, Endpoint, SocketPath
 from ktable._errors import Error, UnreachableError
-from ktable._protocol import Key
+from ktable._protocol import BatchOptions, Key, Options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack  # typing has it from Python 3.11
 
 
 class Connection(asyncio.Protocol):
     """Matches replies to requests, which may be answered in any order."""
 
-    def __init__(self, path: str, timeout: float | None) -> None:
-        self._path, self._timeout = path, timeout
+    def __init__(self, server: Endpoint) -> None:
+        self._server = server
         self._codec = protocol.Codec()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self.failure: Error | None = None
@@ -22,7 +28,7 @@ class Connection(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.fail(protocol.connection_lost(self._path))
+        self.fail(self._server.connection_lost())
 
     def data_received(self, data: bytes) -> None:
         try:
@@ -46,7 +52,8 @@ class Connection(asyncio.Protocol):
         self._transport.write(self._codec.request(method, params))
         id_, loop = self._codec.last_id, asyncio.get_running_loop()
         answer = self._waiting[id_] = loop.create_future()
-        timer = None if self._timeout is None else loop.call_later(self._timeout, self._expire, id_)
+        timeout = self._server.timeout
+        timer = None if timeout is None else loop.call_later(timeout, self._expire, id_)
         try:
             return (await answer).unwrap()
         finally:
@@ -54,7 +61,7 @@ class Connection(asyncio.Protocol):
                 timer.cancel()
 
     def _expire(self, id_: int) -> None:
-        self._settle(protocol.Reply(id_, protocol.timed_out(self._path, self._timeout), None))
+        self._settle(protocol.Reply(id_, self._server.timed_out(), None))
 
     def _settle(self, reply: protocol.Reply) -> None:
         """A request that timed out or was cancelled is settled already."""
@@ -64,54 +71,34 @@ class Connection(asyncio.Protocol):
 
 
 class AsyncClient:
-    """Client's twin for one event loop. Its tasks share a connection, and wait for none other."""
+    """Client's twin for one event loop. Its tasks share a connection, and hold up no other."""
 
     def __init__(
-        self,
-        path: protocol.SocketPath | None = None,
-        *,
-        timeout: float | None = protocol.DEFAULT_TIMEOUT,
+        self, path: SocketPath | None = None, *, timeout: float | None = DEFAULT_TIMEOUT
     ) -> None:
-        self.path = protocol.socket_path(path)
-        self._timeout = timeout
+        self._server = Endpoint(path, timeout)
+        self.path = self._server.path
         self._connecting = asyncio.Lock()
         self._connection: Connection | None = None
 
-    async def get(
-        self, table: str, key: Key, *, fresh: bool = False, stale: bool = False, meta: bool = False
-    ) -> Any:
+    async def get(self, table: str, key: Key, **options: Unpack[Options]) -> Any:
         """As Client.get."""
-        return await self.call("get", table, key, protocol.options(fresh, stale, meta))
+        return await self.call("get", table, key, protocol.flags(options, Options))
 
     async def mget(
-        self,
-        table: str,
-        keys: Iterable[Key],
-        *,
-        fresh: bool = False,
-        stale: bool = False,
-        meta: bool = False,
-        partial: bool = False,
+        self, table: str, keys: Iterable[Key], **options: Unpack[BatchOptions]
     ) -> list[Any]:
         """As Client.mget."""
-        options = protocol.options(fresh, stale, meta, partial)
         rows: list[Any] = []
-        for batch in protocol.batches(keys):
-            rows += await self.call("mget", table, batch, options)
+        for params in protocol.batches(table, keys, options):
+            rows += await self.call("mget", *params)
         return rows
 
     async def scan(
-        self,
-        table: str,
-        prefix: Key = "",
-        *,
-        fresh: bool = False,
-        stale: bool = False,
-        meta: bool = False,
-        partial: bool = False,
+        self, table: str, prefix: Key = "", **options: Unpack[BatchOptions]
     ) -> AsyncIterator[tuple[Key, Any]]:
         """As Client.scan."""
-        scan = protocol.Scan(table, prefix, protocol.options(fresh, stale, meta, partial))
+        scan = protocol.Scan(table, prefix, options)
         while scan.params:
             for row in scan.rows(await self.call("scan", *scan.params)):
                 yield row
@@ -137,7 +124,7 @@ class AsyncClient:
             connection.fail(UnreachableError("the client was closed"))
             await asyncio.sleep(0)  # the transport closes its socket on the next turn
 
-    async def __aenter__(self) -> "AsyncClient":
+    async def __aenter__(self) -> AsyncClient:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -148,8 +135,8 @@ class AsyncClient:
             if not self._connection or self._connection.failure:
                 try:
                     _, self._connection = await asyncio.get_running_loop().create_unix_connection(
-                        lambda: Connection(self.path, self._timeout), self.path
+                        lambda: Connection(self._server), self.path
                     )
                 except OSError as cause:
-                    raise protocol.cannot_connect(self.path, cause) from cause
+                    raise self._server.cannot_connect(cause) from cause
             return self._connection

@@ -1,14 +1,20 @@
 """The blocking client."""
 
+from __future__ import annotations
+
 import os
 import socket
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ktable import _protocol as protocol
-from ktable._protocol import Key
+from ktable._endpoint import DEFAULT_TIMEOUT, Endpoint, SocketPath
+from ktable._protocol import BatchOptions, Key, Options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack  # typing has it from Python 3.11
 
 
 class Client:
@@ -19,64 +25,37 @@ class Client:
     """
 
     def __init__(
-        self,
-        path: protocol.SocketPath | None = None,
-        *,
-        timeout: float | None = protocol.DEFAULT_TIMEOUT,
+        self, path: SocketPath | None = None, *, timeout: float | None = DEFAULT_TIMEOUT
     ) -> None:
-        self.path = protocol.socket_path(path)
-        self._timeout = timeout
+        self._server = Endpoint(path, timeout)
+        self.path = self._server.path
         self._lock = threading.Lock()
         self._codec = protocol.Codec()
         self._socket: socket.socket | None = None
         _clients.add(self)
 
-    def get(
-        self, table: str, key: Key, *, fresh: bool = False, stale: bool = False, meta: bool = False
-    ) -> Any:
-        """The key's value, or None if it has no row.
+    def get(self, table: str, key: Key, **options: Unpack[Options]) -> Any:
+        """The key's value, or None if it has no row. The options are fresh, stale and meta."""
+        return self.call("get", table, key, protocol.flags(options, Options))
 
-        `fresh` first waits until the table holds all that its topic holds now. `stale` accepts a
-        table that has not been confirmed lately. `meta` makes a row a dict of "value",
-        "partition", "offset" and "timestamp".
-        """
-        return self.call("get", table, key, protocol.options(fresh, stale, meta))
-
-    def mget(
-        self,
-        table: str,
-        keys: Iterable[Key],
-        *,
-        fresh: bool = False,
-        stale: bool = False,
-        meta: bool = False,
-        partial: bool = False,
-    ) -> list[Any]:
+    def mget(self, table: str, keys: Iterable[Key], **options: Unpack[BatchOptions]) -> list[Any]:
         """As get, for each key. Each 10,000 are answered from one view of the table.
 
         An unreadable row raises BadRowError; with `partial`, that stands in place of its value.
         """
-        options = protocol.options(fresh, stale, meta, partial)
         rows: list[Any] = []
-        for batch in protocol.batches(keys):
-            rows += self.call("mget", table, batch, options)
+        for params in protocol.batches(table, keys, options):
+            rows += self.call("mget", *params)
         return rows
 
     def scan(
-        self,
-        table: str,
-        prefix: Key = "",
-        *,
-        fresh: bool = False,
-        stale: bool = False,
-        meta: bool = False,
-        partial: bool = False,
+        self, table: str, prefix: Key = "", **options: Unpack[BatchOptions]
     ) -> Iterator[tuple[Key, Any]]:
         """Each (key, value) whose key starts with the prefix, read page by page.
 
-        Keys are bytes if the prefix is, or if they are not UTF-8.
+        Keys are bytes if the prefix is, or if they are not UTF-8. The options are those of mget.
         """
-        scan = protocol.Scan(table, prefix, protocol.options(fresh, stale, meta, partial))
+        scan = protocol.Scan(table, prefix, options)
         while scan.params:
             yield from scan.rows(self.call("scan", *scan.params))
 
@@ -93,7 +72,7 @@ class Client:
             except BaseException as failure:
                 self._reset()  # so that a late reply answers nothing else
                 if isinstance(failure, TimeoutError):
-                    raise protocol.timed_out(self.path, self._timeout) from None
+                    raise self._server.timed_out() from None
                 raise
             if reply.id != self._codec.last_id:
                 self._reset()
@@ -104,7 +83,7 @@ class Client:
         with self._lock:
             self._reset()
 
-    def __enter__(self) -> "Client":
+    def __enter__(self) -> Client:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -121,21 +100,21 @@ class Client:
             if reply := self._receive(self._socket):
                 return reply
             if not safe_to_repeat:
-                raise protocol.connection_lost(self.path)
+                raise self._server.connection_lost()
         connection = self._connect()
         send(connection, request)  # a server that hung up at once may have said why
         if reply := self._receive(connection):
             return reply
-        raise protocol.connection_lost(self.path)
+        raise self._server.connection_lost()
 
     def _connect(self) -> socket.socket:
         self._reset()
         try:
             self._socket = socket.socket(socket.AF_UNIX)
-            self._socket.settimeout(self._timeout)
+            self._socket.settimeout(self._server.timeout)
             self._socket.connect(self.path)
         except OSError as cause:
-            raise protocol.cannot_connect(self.path, cause) from cause
+            raise self._server.cannot_connect(cause) from cause
         return self._socket
 
     def _receive(self, connection: socket.socket) -> protocol.Reply | None:

@@ -1,10 +1,9 @@
-"""All that the two clients share: the protocol, with no I/O."""
+"""The protocol, with no I/O, for both clients."""
 
 import contextlib
 import itertools
-import os
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import msgpack
 
@@ -14,16 +13,11 @@ from ktable._errors import (
     BadRowError,
     Error,
     InternalError,
-    TimedOutError,
     TooLargeError,
-    UnreachableError,
 )
 
 Key = str | bytes
-SocketPath = str | os.PathLike[str]
 
-DEFAULT_SOCKET = "/run/ktabled/ktabled.sock"
-DEFAULT_TIMEOUT = 15.0
 MAX_KEYS = 10_000
 MAX_REQUEST_BYTES = 16 << 20
 MAX_REPLY_BYTES = 1 << 30
@@ -88,27 +82,48 @@ def read_reply(kind: int, id_: int, error: Any, result: Any) -> Reply:
     return Reply(id_, BY_CODE.get(code, InternalError)(reason), None)
 
 
-def options(fresh: bool, stale: bool, meta: bool, partial: bool = False) -> dict[str, Any] | None:
-    if not (fresh or stale or meta or partial):
+class Options(TypedDict, total=False):
+    """The keywords of every lookup."""
+
+    fresh: bool
+    """First wait until the table holds all that its topic holds now."""
+    stale: bool
+    """Accept a table that has not been confirmed lately."""
+    meta: bool
+    """A row becomes a dict of "value", "partition", "offset" and "timestamp"."""
+
+
+class BatchOptions(Options, total=False):
+    """The keywords of mget and scan."""
+
+    partial: bool
+    """The BadRowError of an unreadable row stands in place of its value, and is not raised."""
+
+
+def flags(given: Options, known: type[Options]) -> dict[str, bool] | None:
+    """The options as they are sent. A misspelt one is a bug, and not an Error to be caught."""
+    if not given:
         return None
-    given = {"fresh": fresh, "stale": stale, "meta": meta, "partial": partial}
+    if unknown := given.keys() - known.__annotations__:
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     return {name: True for name, value in given.items() if value}
 
 
-def batches(keys: Iterable[Key]) -> Iterator[list[Key]]:
-    """At least one, so that no keys still get the table's error."""
+def batches(table: str, keys: Iterable[Key], options: BatchOptions) -> Iterator[tuple[Any, ...]]:
+    """The params of each mget. There is one at least, so no keys still get the table's error."""
     if isinstance(keys, str | bytes):
         raise TypeError("mget takes a list of keys, not one key")
-    rest = iter(keys)
-    yield list(itertools.islice(rest, MAX_KEYS))
+    rest, chosen = iter(keys), flags(options, BatchOptions)
+    yield table, list(itertools.islice(rest, MAX_KEYS)), chosen
     while batch := list(itertools.islice(rest, MAX_KEYS)):
-        yield batch
+        yield table, batch, chosen
 
 
 class Scan:
     """`params` are those of the next page's request, or None after the last."""
 
-    def __init__(self, table: str, prefix: Key, chosen: dict[str, Any] | None) -> None:
+    def __init__(self, table: str, prefix: Key, options: BatchOptions) -> None:
+        chosen = flags(options, BatchOptions)
         self._table, self._prefix, self._options = table, prefix, chosen or {}
         self.params: tuple[Any, ...] | None = (table, prefix, chosen)
 
@@ -122,29 +137,6 @@ class Scan:
             with contextlib.suppress(UnicodeDecodeError):
                 return key.decode()
         return key
-
-
-def socket_path(given: SocketPath | None) -> str:
-    if given is None:
-        return os.environ.get("KTABLE_SOCKET") or DEFAULT_SOCKET
-    return os.fspath(given)
-
-
-def cannot_connect(path: str, cause: OSError) -> UnreachableError:
-    likely: dict[type[OSError], str] = {
-        FileNotFoundError: "there is no such socket; is ktabled running, and is this its path?",
-        ConnectionRefusedError: "nothing listens there; ktabled is not running",
-        PermissionError: "permission denied; this user must be in the server's `socket_group`",
-    }
-    return UnreachableError(f"cannot connect to {path}: {likely.get(type(cause), cause)}")
-
-
-def connection_lost(path: str) -> UnreachableError:
-    return UnreachableError(f"the connection to {path} was lost; was ktabled stopped?")
-
-
-def timed_out(path: str, seconds: float | None) -> TimedOutError:
-    return TimedOutError(f"no answer from {path} within {seconds} s")
 
 
 def bad_reply() -> BadReplyError:
