@@ -12,6 +12,7 @@ struct batch {
     struct row_printer printer;
     struct buffer bytes; /* the keys, end to end */
     size_t count;
+    bool told_of_spaces;
     struct ktable_bytes keys[KTABLE_MAX_KEYS];
     struct ktable_row rows[KTABLE_MAX_KEYS];
 };
@@ -71,6 +72,10 @@ static bool add_line(struct batch *batch, struct slice line, size_t number) {
     if (fault) {
         complain("line %zu %s; give lines of UTF-8, or use --hex", number, fault);
         return false;
+    }
+    if (!batch->told_of_spaces && text_trim(line).size < line.size) {
+        complain("line %zu begins or ends with a space, which counts as part of the key", number);
+        batch->told_of_spaces = true;
     }
     return !line.size || add_key(batch, line, "line", number);
 }

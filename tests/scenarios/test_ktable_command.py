@@ -90,6 +90,12 @@ def test_a_file_of_keys_may_be_saved_in_any_usual_way(server):
         assert cause in server.ktable("get", "t", stdin=data, status=2).stderr
 
 
+def test_spaces_around_a_key_are_kept_and_pointed_out(server):
+    done = server.ktable("get", "t", stdin="a b\nann \n bob\n", status=1)
+    assert [line["key"] for line in lines(done)] == ["a b", "ann ", " bob"]
+    assert re.fullmatch("ktable: line 2 begins or ends with a space.*\n", done.stderr)
+
+
 def test_many_keys_are_batched_and_many_rows_paged(serve_rows):
     server = serve_rows([(str(n), n) for n in range(0, 2500, 2)])
     answers = lines(server.ktable("get", "t", stdin="".join(f"{n}\n" for n in range(50_000))))

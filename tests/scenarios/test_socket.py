@@ -91,7 +91,7 @@ def test_a_client_that_does_not_read_is_not_read_from(server):
     with Wire(server) as wire:
         wire.send(request(1, "get", "t", "large") * 200)
         wait_until(lambda: server.table("t")["lookups"]["found"] >= 17, "8 MiB of replies")
-        for _ in range(200):
+        for _ in range(200):  # turns of the loop, in which it could have served more
             served = server.table("t")["lookups"]["found"]
         assert served < 20
         assert all(wire.reply() == (1, None, json.loads(LARGE)) for _ in range(200))
