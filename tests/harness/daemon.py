@@ -1,3 +1,5 @@
+"""Programs that run beside a test until it stops them."""
+
 import re
 import signal
 import subprocess
@@ -102,6 +104,11 @@ class Daemon(ABC):
         __tracebackhide__ = True
         if (status := self.wait_exit()) != expected:
             raise AssertionError(f"{type(self).__name__} exited with {status}:\n{self.log[-4000:]}")
+
+
+def write_properties(path: Path, settings: Mapping[str, object]) -> None:
+    """The settings of a Java program."""
+    path.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
 
 
 @contextmanager

@@ -4,38 +4,42 @@ import json
 import os
 import shutil
 import signal
-import socket
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from harness.daemon import Daemon
+from harness.daemon import Daemon, write_properties
 from harness.programs import DEPS, run
+from harness.web import Port
 
 
 class Postgres(Daemon):
-    """It refuses to be root, so root runs it as nobody, in a folder that nobody can reach."""
+    """It refuses to be root, so root runs it as the user `nobody`.
+
+    That user may not reach the checkout or the test's folder, so the programs are copied to a
+    folder of their own, with the data beside them.
+    """
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self._programs = max(Path("/usr/lib/postgresql").glob("*/bin/initdb")).parent
-        self._data = Path(tempfile.mkdtemp(prefix="ktabled-postgres-"))
-        self._as_owner = ["/usr/bin/env", f"--chdir={self._data}"]
+        self._home = Path(tempfile.mkdtemp(prefix="ktabled-postgres-"))
+        shutil.copytree(DEPS / "postgresql/usr", self._home / "usr", symlinks=True)
+        self._programs = max(self._home.glob("usr/lib/postgresql/*/bin"))
+        self._as_owner = ["/usr/bin/env", f"--chdir={self._home}"]
         if os.geteuid() == 0:
-            shutil.chown(self._data, "nobody")
+            shutil.chown(self._home, "nobody")
             self._as_owner += ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        initdb = [self._programs / "initdb", "-N", "-Upostgres", "-EUTF8", "--no-locale"]
-        run(self._as_owner[0], *self._as_owner[1:], *initdb, self._data)
+        self._reserved = Port()
+        self.port = self._reserved.number
+        initdb = [self._programs / "initdb", "-N", "-Upostgres", "-EUTF8", "--no-locale", "data"]
+        run(self._as_owner[0], *self._as_owner[1:], *initdb)
         self.spawn()
         self.wait_log("ready to accept connections")
 
     def command(self) -> list[str | Path]:
         listen = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
         postgres = self._programs / "postgres"
-        return [*self._as_owner, postgres, "-D", self._data, *listen, "--wal_level=logical"]
+        return [*self._as_owner, postgres, "-D", "data", *listen, "--wal_level=logical"]
 
     def execute(self, sql: str) -> str:
         address = ["-h127.0.0.1", f"-p{self.port}", "-Upostgres"]
@@ -48,7 +52,8 @@ class Postgres(Daemon):
 
     def close(self) -> None:
         self.stop(signal.SIGINT)
-        shutil.rmtree(self._data)
+        self._reserved.close()
+        shutil.rmtree(self._home)
 
 
 class Debezium(Daemon):
@@ -59,8 +64,8 @@ class Debezium(Daemon):
     def __init__(self, folder: Path, address: str, database: Postgres, prefix: str) -> None:
         super().__init__(folder)
         converter = "org.apache.kafka.connect.json.JsonConverter"
-        self._write(
-            "worker",
+        write_properties(
+            folder / "worker.properties",
             {
                 "bootstrap.servers": address,
                 "listeners": "http://127.0.0.1:0",
@@ -70,8 +75,8 @@ class Debezium(Daemon):
                 "plugin.discovery": "service_load",
             },
         )
-        self._write(
-            "connector",
+        write_properties(
+            folder / "connector.properties",
             {
                 "name": prefix,
                 "connector.class": "io.debezium.connector.postgresql.PostgresConnector",
@@ -92,7 +97,3 @@ class Debezium(Daemon):
             "org.apache.kafka.connect.cli.ConnectStandalone",
             *(self.folder / f"{name}.properties" for name in ("worker", "connector")),
         ]
-
-    def _write(self, name: str, settings: Mapping[str, object]) -> None:
-        lines = [f"{key}={value}\n" for key, value in settings.items()]
-        (self.folder / f"{name}.properties").write_text("".join(lines))

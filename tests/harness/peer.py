@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.daemon import Daemon
+from harness.daemon import Daemon, write_properties
 from harness.kafka import unique
 from harness.programs import DEPS, ROOT
 from harness.waiting import wait_until
@@ -89,7 +89,7 @@ class Peer(Daemon):
             **self._setup.properties,
             **(properties or {}),
         }
-        self._properties_file.write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+        write_properties(self._properties_file, settings)
 
     def command(self) -> list[str | Path]:
         quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
