@@ -12,14 +12,12 @@ from harness import Cluster, wait_until
 from harness.blacklist import BlacklistJob, message, row
 from harness.kafka import to_record
 
-SETTLE_SECONDS = (
-    5  # between a fault and the first probe, so that a mere race is not held against it
-)
+# Between a fault and the first probe, so that a mere race is not held against the program.
+SETTLE_SECONDS = 5
 CONVINCING = 5  # right probes in a row
 AFTER_RESTART_SECONDS = 10
-MARKER = (
-    "never listed"  # ends each probe; the source has one partition, so all before it is decided
-)
+# The key that ends each probe. The source has one partition, so all before it is decided by then.
+MARKER = "never listed"
 RIGHT = "right"
 
 

@@ -126,7 +126,7 @@ class Kafka:
         }
         return Consumer(self.settings({**reader, **(settings or {})}))
 
-    def reader(self, topic: str) -> "Reader":
+    def reader(self, topic: str) -> Reader:
         """The caller closes it."""
         if not (partitions := self.partitions(topic)):
             raise AssertionError(f"there is no topic {topic}")

@@ -80,7 +80,8 @@ class Relay:
     def arrivals(self) -> Counter[int]:
         """How often each number is in the sink or among the dead letters."""
         passed = (out.json["n"] for out in self.kafka.consume(self.sink))
-        dead = (int(out.value[1:]) for out in self.kafka.consume(self.dead) if out.value[0] == 35)
+        letters = (letter.value for letter in self.kafka.consume(self.dead))
+        dead = (int(value[1:]) for value in letters if value.startswith(b"#"))
         return Counter(itertools.chain(passed, dead))
 
     def assert_arrived(self, numbers: range | None = None, once: bool = True) -> None:
@@ -88,11 +89,11 @@ class Relay:
         __tracebackhide__ = True
         self.wait_committed()
         expected = {n for n in (range(self.sent) if numbers is None else numbers) if n % 10}
-        # A transaction's records show a moment after its offsets may.
-        arrivals = wait_until(
+        # A transaction's offsets can show a moment before its records do.
+        [arrivals] = wait_until(
             lambda: [found] if expected <= (found := self.arrivals()).keys() else None,
             lambda: f"messages such as {sorted(expected - self.arrivals().keys())[:5]}",
-        )[0]
+        )
         assert sorted(arrivals.keys() - expected)[:5] == []
         if once:
             assert [number for number, count in arrivals.items() if count > 1][:5] == []

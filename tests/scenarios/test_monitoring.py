@@ -3,11 +3,12 @@
 import json
 import math
 import re
-import subprocess
+from contextlib import closing
 from urllib.parse import urlencode
 
 from harness import ROOT, Record, run, wait_until
 from harness.blacklist import BlacklistJob, message, row
+from harness.daemon import Daemon
 from harness.web import PROMETHEUS, PROMTOOL
 
 MONITORING = ROOT / "ops/monitoring"
@@ -23,26 +24,28 @@ def test_each_alert_fires_when_it_should_and_has_a_runbook_entry():
     assert set(names) == set(re.findall(r'alertname="(\w+)"', cases.read_text()))
 
 
-def start_prometheus(folder, port, target, cleanup):
-    folder.mkdir()
-    settings = {
-        "global": {"scrape_interval": "200ms", "evaluation_interval": "200ms"},
-        "rule_files": [str(MONITORING / "alerts.yml")],
-        "scrape_configs": [{"job_name": "any", "static_configs": [{"targets": [target.address]}]}],
-    }
-    (folder / "prometheus.yml").write_text(json.dumps(settings))
-    process = subprocess.Popen(
-        [
+class Prometheus(Daemon):
+    """Listens on `port`, and scrapes `target` five times a second."""
+
+    def __init__(self, folder, port, target):
+        super().__init__(folder)
+        self._port = port
+        job = {"job_name": "any", "static_configs": [{"targets": [target.address]}]}
+        settings = {
+            "global": {"scrape_interval": "200ms", "evaluation_interval": "200ms"},
+            "rule_files": [str(MONITORING / "alerts.yml")],
+            "scrape_configs": [job],
+        }
+        (folder / "prometheus.yml").write_text(json.dumps(settings))
+        self.spawn()
+
+    def command(self):
+        return [
             PROMETHEUS,
-            f"--config.file={folder}/prometheus.yml",
-            f"--storage.tsdb.path={folder}/data",
-            f"--web.listen-address={port.address}",
-        ],
-        stderr=cleanup.enter_context((folder / "log").open("w")),
-    )
-    cleanup.enter_context(process)
-    cleanup.callback(process.kill)
-    wait_until(lambda: "Server is ready" in (folder / "log").read_text(), "Prometheus")
+            f"--config.file={self.folder}/prometheus.yml",
+            f"--storage.tsdb.path={self.folder}/data",
+            f"--web.listen-address={self._port.address}",
+        ]
 
 
 def test_prometheus_answers_every_panel_and_raises_an_alert(
@@ -52,7 +55,8 @@ def test_prometheus_answers_every_panel_and_raises_an_alert(
     job = BlacklistJob(kafka)
     kafka.produce(job.table, [row("ann", "a")])
     server = new_server(job.config(), server={"http": web.address}).start().wait_ready()
-    start_prometheus(tmp_path / "prometheus", prometheus, web, cleanup)
+    scraper = cleanup.enter_context(closing(Prometheus(tmp_path / "prometheus", prometheus, web)))
+    scraper.wait_log("Server is ready")
 
     def has_answer(query):
         filled = query.replace("$instance", web.address).replace("$__rate_interval", "1m")

@@ -27,7 +27,7 @@ public final class Main {
             properties.load(file);
         }
         Wiring wiring = new Wiring(properties);
-        JOBS.get(properties.getProperty("peer.job")).accept(wiring);
+        JOBS.get(wiring.property("job")).accept(wiring);
 
         KafkaStreams streams = new KafkaStreams(wiring.topology(), properties);
         streams.setStateListener((state, previous) -> System.err.println("state: " + state));

@@ -29,9 +29,9 @@ final class Wiring {
     }
 
     <V> GlobalKTable<String, V> table(String name, Serde<V> rows) {
-        String topic = properties.getProperty("peer.table." + name);
+        String topic = property("table." + name);
         Consumed<String, V> consumed = Consumed.with(Serdes.String(), rows);
-        if (!properties.getProperty("peer.store").equals("memory")) {
+        if (!property("store").equals("memory")) {
             return builder.globalTable(topic, consumed, Materialized.as(name));
         }
         return builder.globalTable(topic, consumed,
@@ -39,11 +39,11 @@ final class Wiring {
     }
 
     <V> KStream<String, V> source(Serde<V> messages) {
-        return builder.stream(properties.getProperty("peer.from"), Consumed.with(Serdes.String(), messages));
+        return builder.stream(property("from"), Consumed.with(Serdes.String(), messages));
     }
 
     <V> void sink(KStream<String, V> stream, Serde<V> outputs) {
-        stream.to(properties.getProperty("peer.to"), Produced.with(Serdes.String(), outputs));
+        stream.to(property("to"), Produced.with(Serdes.String(), outputs));
     }
 
     Topology topology() {
