@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "kafka/admin.h"
 #include "kafka/reader.h"
+#include "kafka/requests.h"
 
 #define SUBJECT "check"
 

@@ -1,6 +1,5 @@
-/* The brokers last seen in each cluster, for any thread. A handle that replaces another starts from
- * them too, so it does not depend on the bootstrap servers still being up. Private to this folder.
- */
+/* The brokers last seen in each cluster, for any thread. A new handle starts from them too, so it
+ * does not depend on the bootstrap servers still being up. Private to this folder. */
 #pragma once
 
 #include "kafka/client.h"

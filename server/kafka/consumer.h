@@ -45,40 +45,17 @@ enum rebalance {
 
 /* Asked after each fetch. Nothing more is fetched until the rebalance has been answered. */
 enum rebalance consumer_rebalance(const struct consumer *consumer);
-size_t consumer_granted_count(const struct consumer *consumer);
-struct position consumer_granted(const struct consumer *consumer, size_t index);
 bool consumer_give_up(struct consumer *consumer, struct error *error);
+
+/* The partitions of the last grant, with no offsets. The caller frees the array, whose names last
+ * until the next fetch. */
+struct position *consumer_granted(const struct consumer *consumer, size_t *count);
 
 /* From now on fetches these partitions, from these offsets, and no others. */
 bool consumer_read(struct consumer *consumer, const struct position *positions, size_t count,
                    struct error *error);
 
-/* The partitions' ends that fetching has reached, past markers and aborted records, since they were
- * last forgotten. consumer_read forgets them too. Every record before one has been in a batch. */
-size_t consumer_end_count(const struct consumer *consumer);
-struct position consumer_end(const struct consumer *consumer, size_t index);
-void consumer_forget_ends(struct consumer *consumer);
-
-/* An offset of the group, with the identity of the topic in which it was one. */
-struct commit {
-    struct position position;
-    const char *identity;
-};
-
-bool consumer_commit(struct consumer *consumer, const struct commit *commits, size_t count,
-                     struct error *error);
-
-/* Whether the last commit was refused because the group has members, and this is not one. */
-bool consumer_is_outsider(const struct consumer *consumer);
-
-/* Fills in the group's offsets. One that is missing, or that belongs to an earlier topic of the
- * same name, becomes OFFSET_NONE. */
-bool consumer_committed(struct consumer *consumer, struct commit *commits, size_t count,
-                        struct error *error);
-
-/* The offset of the first record at or after a time, in each partition of a topic; the end if there
- * is none. The caller frees the array, which is null on failure. */
-#define TIME_EARLIEST (-2)
-#define TIME_LATEST (-1)
-struct position *consumer_offsets_at(struct consumer *consumer, const char *topic, int64_t time_ms,
-                                     size_t *count, struct error *error);
+/* Visits the partitions' ends that fetching has reached, past markers and aborted records, since
+ * the last such call or consumer_read. Every record before an end has been in a batch. */
+typedef void end_visitor(void *context, struct position end);
+void consumer_take_ends(struct consumer *consumer, end_visitor *visit, void *context);

@@ -13,6 +13,7 @@ struct errand {
     struct monitor monitor; /* guards what follows */
     bool returned;
     void (*tidy)(void *); /* set once it has been left */
+    void *leavings;
 };
 
 static void errand_free(struct errand *errand) {
@@ -20,16 +21,13 @@ static void errand_free(struct errand *errand) {
     free(errand);
 }
 
-/* Whichever comes last, the call's return or the caller's leaving, tidies up. */
-static void arrive(struct errand *errand, void (*tidy)(void *)) {
-    monitor_enter(&errand->monitor);
-    errand->returned |= !tidy;
-    errand->tidy = tidy ? tidy : errand->tidy;
+/* Leaves the monitor. Whichever comes last, the call's return or the caller's leaving, tidies up.
+ */
+static void depart(struct errand *errand) {
     bool last = errand->returned && errand->tidy;
-    monitor_notify(&errand->monitor);
     monitor_leave(&errand->monitor);
     if (last) {
-        errand->tidy(errand->argument);
+        errand->tidy(errand->leavings);
         errand_free(errand);
     }
 }
@@ -37,7 +35,10 @@ static void arrive(struct errand *errand, void (*tidy)(void *)) {
 static void *run(void *argument) {
     struct errand *errand = argument;
     errand->call(errand->argument);
-    arrive(errand, NULL);
+    monitor_enter(&errand->monitor);
+    errand->returned = true;
+    monitor_notify(&errand->monitor);
+    depart(errand);
     return NULL;
 }
 
@@ -59,7 +60,10 @@ struct errand *errand_run(void (*call)(void *), void *argument, int64_t timeout_
     return NULL;
 }
 
-void errand_leave(struct errand *errand, void (*tidy)(void *)) {
+void errand_leave(struct errand *errand, void (*tidy)(void *), void *leavings) {
     pthread_detach(errand->thread);
-    arrive(errand, tidy);
+    monitor_enter(&errand->monitor);
+    errand->tidy = tidy;
+    errand->leavings = leavings;
+    depart(errand);
 }

@@ -1,8 +1,6 @@
-/* A call that may never return, made on a thread that can be left behind. Private to this folder.
- */
+/* A call that may never return, made on a thread that can be left. Private to this folder. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct errand;
@@ -11,5 +9,5 @@ struct errand;
  * the errand to errand_leave. */
 struct errand *errand_run(void (*call)(void *), void *argument, int64_t timeout_ms);
 
-/* Has tidy called with the argument once the call has returned, if it ever does. */
-void errand_leave(struct errand *errand, void (*tidy)(void *));
+/* Has tidy called with the leavings once the call has returned, if it ever does. */
+void errand_leave(struct errand *errand, void (*tidy)(void *), void *leavings);

@@ -3,6 +3,7 @@
 
 #include "kafka/batch.h"
 #include "kafka/client.h"
+#include "kafka/position.h"
 
 struct batch {
     rd_kafka_message_t *messages[LIMIT_BATCH_RECORDS];

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "kafka/admin.h"
+#include "kafka/requests.h"
 
 #include <stdio.h>
 #include <stdlib.h>

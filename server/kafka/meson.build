@@ -4,6 +4,7 @@ server_sources += files(
   'batch.c',
   'brokers.c',
   'client.c',
+  'commits.c',
   'consumer.c',
   'errand.c',
   'fetch.c',
@@ -12,5 +13,7 @@ server_sources += files(
   'probe.c',
   'producer.c',
   'reader.c',
+  'requests.c',
   'settings.c',
+  'transaction.c',
 )

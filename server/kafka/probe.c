@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "kafka/admin.h"
 #include "kafka/identity.h"
+#include "kafka/requests.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "kafka/producer.h"
 
 #include "base/memory.h"
-#include "kafka/errand.h"
-#include "kafka/group.h"
+#include "kafka/requests.h"
+#include "kafka/transaction.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +13,6 @@ enum {
     RECORD_OVERHEAD = 200, /* librdkafka's own, for each queued record */
     FULL_WAIT_MS = 100,
     TRANSACTION_SLACK_MS = 10000,
-    TRANSACTION_CALL_MS = 10000,
     /* librdkafka can lose track of a broker and then neither deliver nor give up. */
     SILENCE_MS = 35000,
     SILENCE_IN_TRANSACTION_MS = TRANSACTION_SLACK_MS + 2000,
@@ -24,19 +23,12 @@ struct producer {
     rd_kafka_topic_t **topics;
     size_t topic_count;
     bool transactional;
-    bool in_transaction;
+    struct transaction transaction;
     size_t queued_bytes;
     int halvings;                      /* of QUEUE_BYTES */
     int64_t silent_ms;                 /* spent in flushes that got no answer */
     rd_kafka_resp_err_t first_failure; /* since the last flush */
     const char *failed_topic;
-
-    /* Offsets on their way into the transaction. */
-    rd_kafka_topic_partition_list_t *offsets;
-    rd_kafka_consumer_group_metadata_t *member;
-    struct error offsets_error;
-    bool offsets_added;
-    struct errand *stuck; /* if that call has not returned */
 };
 
 static bool is_refusal(rd_kafka_resp_err_t code) {
@@ -116,10 +108,8 @@ struct producer *producer_open(const struct producer_options *options, struct er
     for (size_t i = 0; open && i < options->topic_count; i++)
         open = !options->topics[i] || open_topic(producer, i, options->topics[i], error);
     if (open && producer->transactional)
-        open =
-            client_succeeded(
-                rd_kafka_init_transactions(producer->client.handle, TRANSACTION_CALL_MS), error) ||
-            fail_within(error, "cannot begin transactions as %s", options->transactional_id);
+        open = transaction_init(&producer->transaction, producer->client.handle, error) ||
+               fail_within(error, "cannot begin transactions as %s", options->transactional_id);
     if (open)
         return producer;
     producer_close(producer);
@@ -141,18 +131,10 @@ static void destroy(void *argument) {
 }
 
 void producer_close(struct producer *producer) {
-    if (producer && producer->stuck)
-        errand_leave(producer->stuck, destroy);
+    if (producer && producer->transaction.stuck)
+        errand_leave(producer->transaction.stuck, destroy, producer);
     else if (producer)
         destroy(producer);
-}
-
-static bool be_in_transaction(struct producer *producer, struct error *error) {
-    if (producer->transactional && !producer->in_transaction &&
-        !client_succeeded(rd_kafka_begin_transaction(producer->client.handle), error))
-        return false;
-    producer->in_transaction = producer->transactional;
-    return true;
 }
 
 static enum delivery explain(struct producer *producer, rd_kafka_resp_err_t code, const char *topic,
@@ -162,7 +144,7 @@ static enum delivery explain(struct producer *producer, rd_kafka_resp_err_t code
         return DELIVERY_REFUSED;
     }
     /* A failed transaction purges its records, and gives its cause to the next call about it. */
-    if (code == RD_KAFKA_RESP_ERR__PURGE_QUEUE && producer->in_transaction)
+    if (code == RD_KAFKA_RESP_ERR__PURGE_QUEUE && producer->transaction.open)
         client_succeeded(rd_kafka_begin_transaction(producer->client.handle), error);
     else if (client_is_sound(&producer->client, error))
         client_fail(&producer->client, code, error);
@@ -214,7 +196,7 @@ _Static_assert(PARTITION_ALL == RD_KAFKA_PARTITION_UA, "a partition is passed on
 
 enum delivery producer_send(struct producer *producer, size_t topic, const struct record *record,
                             struct error *error) {
-    if (!be_in_transaction(producer, error))
+    if (producer->transactional && !transaction_begin(&producer->transaction, error))
         return DELIVERY_BROKEN;
     rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR__QUEUE_FULL;
     if (producer->queued_bytes < (size_t)QUEUE_BYTES >> producer->halvings)
@@ -247,55 +229,27 @@ enum delivery producer_flush(struct producer *producer, int timeout_ms, struct e
         return explain(producer, failure, producer->failed_topic, error);
     if (!client_is_sound(&producer->client, error))
         return DELIVERY_BROKEN;
-    if (answered ||
-        producer->silent_ms < (producer->transactional ? SILENCE_IN_TRANSACTION_MS : SILENCE_MS))
-        return answered ? DELIVERY_DONE : DELIVERY_PENDING;
+    if (answered)
+        return DELIVERY_DONE;
+    if (producer->silent_ms < (producer->transactional ? SILENCE_IN_TRANSACTION_MS : SILENCE_MS))
+        return DELIVERY_PENDING;
     client_fail(&producer->client, RD_KAFKA_RESP_ERR__TIMED_OUT, error);
     error_prefix(error, "its output was not acknowledged");
     return DELIVERY_BROKEN;
 }
 
-static void send_offsets(void *argument) {
-    struct producer *producer = argument;
-    rd_kafka_error_t *outcome = rd_kafka_send_offsets_to_transaction(
-        producer->client.handle, producer->offsets, producer->member, TRANSACTION_CALL_MS);
-    producer->offsets_added = client_succeeded(outcome, &producer->offsets_error);
-    rd_kafka_consumer_group_metadata_destroy(producer->member);
-    rd_kafka_topic_partition_list_destroy(producer->offsets);
-}
-
-/* When the group's coordinator dies, librdkafka 2.14 can lose this request, time-out and all. */
-static bool add_offsets(struct producer *producer, struct consumer *consumer,
-                        const struct commit *commits, size_t count, struct error *error) {
-    producer->offsets = list_of_commits(commits, count);
-    producer->member = rd_kafka_consumer_group_metadata(consumer_handle(consumer));
-    producer->stuck = errand_run(send_offsets, producer, TRANSACTION_CALL_MS + KAFKA_REQUEST_MS);
-    if (producer->stuck)
-        return fail(error, ERROR_UNAVAILABLE, "the group's coordinator did not answer");
-    if (!producer->offsets_added)
-        *error = producer->offsets_error;
-    return producer->offsets_added;
-}
-
 bool producer_commit(struct producer *producer, struct consumer *consumer,
                      const struct commit *commits, size_t count, struct error *error) {
-    if (!be_in_transaction(producer, error) ||
-        (count > 0 && !add_offsets(producer, consumer, commits, count, error)) ||
-        !client_succeeded(rd_kafka_commit_transaction(producer->client.handle, TRANSACTION_CALL_MS),
-                          error))
-        return fail_within(error, "cannot commit the transaction");
-    producer->in_transaction = false;
-    return true;
+    return transaction_commit(&producer->transaction, consumer, commits, count, error) ||
+           fail_within(error, "cannot commit the transaction");
 }
 
 bool producer_abort(struct producer *producer, struct error *error) {
-    if (!producer->in_transaction || producer->stuck)
+    if (!producer->transaction.open)
         return true;
-    rd_kafka_error_t *outcome =
-        rd_kafka_abort_transaction(producer->client.handle, KAFKA_REQUEST_MS);
-    producer->in_transaction = false;
+    bool aborted = transaction_abort(&producer->transaction, error);
     producer->first_failure = RD_KAFKA_RESP_ERR_NO_ERROR;
-    return client_succeeded(outcome, error) || fail_within(error, "cannot abort the transaction");
+    return aborted || fail_within(error, "cannot abort the transaction");
 }
 
 int32_t producer_partition_of(struct slice key, int32_t partition_count) {

@@ -1,7 +1,7 @@
 /* Writes records, idempotently and partitioned as Java does. For one thread. */
 #pragma once
 
-#include "kafka/consumer.h"
+#include "kafka/commits.h"
 
 struct producer_options {
     const char *subject; /* it and the settings must outlive the producer */

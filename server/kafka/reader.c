@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "kafka/fetch.h"
+#include "kafka/requests.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

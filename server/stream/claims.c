@@ -1,13 +1,11 @@
-/* The partitions that a worker holds, and which of them it fetches. */
-#include "base/clock.h"
+/* The partitions that a worker holds: how it comes by them, and which of them it fetches. */
+#include "base/log.h"
 #include "base/memory.h"
 #include "stream/start.h"
 #include "stream/worker.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
-
-enum { REPORT_MS = 100 };
 
 static bool claim_in_source(struct worker *worker, size_t source, const struct position *partitions,
                             size_t count, struct error *error) {
@@ -34,8 +32,8 @@ static bool claim_in_source(struct worker *worker, size_t source, const struct p
     return claimed;
 }
 
-bool worker_claim(struct worker *worker, const struct position *partitions, size_t count,
-                  struct error *error) {
+static bool claim_all(struct worker *worker, const struct position *partitions, size_t count,
+                      struct error *error) {
     worker->claims = reallocate(worker->claims, count, sizeof *worker->claims);
     worker->claim_count = 0;
     for (size_t source = 0; source < worker->stream->options->from_count; source++) {
@@ -58,8 +56,7 @@ struct claim *worker_find_claim(struct worker *worker, const char *topic, int32_
     return NULL;
 }
 
-/* Called inside the monitor. */
-static bool is_held_back(const struct worker *worker, const struct claim *claim) {
+bool worker_holds_back(const struct worker *worker, const struct claim *claim) {
     const struct stream *stream = worker->stream;
     return worker->holding || stream->failure.text[0] ||
            pauses_cover(&stream->pauses, claim->next.topic, claim->next.partition);
@@ -72,7 +69,7 @@ bool worker_read_claims(struct worker *worker, struct error *error) {
     size_t count = 0;
     monitor_enter(&worker->stream->monitor);
     for (size_t i = 0; i < worker->claim_count; i++)
-        if (!is_held_back(worker, &worker->claims[i]))
+        if (!worker_holds_back(worker, &worker->claims[i]))
             positions[count++] = worker->claims[i].next;
     monitor_leave(&worker->stream->monitor);
     bool reading = consumer_read(worker->consumer, positions, count, error);
@@ -80,46 +77,73 @@ bool worker_read_claims(struct worker *worker, struct error *error) {
     return reading;
 }
 
+bool worker_claim_own_share(struct worker *worker, struct error *error) {
+    const struct stream_options *options = worker->stream->options;
+    struct position *share = allocate(options->partition_count, sizeof *share);
+    size_t count = 0;
+    for (size_t i = worker->index; i < options->partition_count; i += (size_t)options->threads)
+        share[count++] = options->partitions[i];
+    bool claimed = options->partition_count == 0 || claim_all(worker, share, count, error);
+    free(share);
+    return claimed;
+}
+
+static bool accept_partitions(struct worker *worker, struct error *error) {
+    size_t count = 0;
+    struct position *granted = consumer_granted(worker->consumer, &count);
+    bool claimed = claim_all(worker, granted, count, error);
+    free(granted);
+    if (claimed)
+        log_info(worker->stream->subject, "has %zu partitions in group %s", count,
+                 worker->stream->options->group);
+    return claimed;
+}
+
+bool worker_answer_rebalance(struct worker *worker, enum rebalance rebalance, struct error *error) {
+    if (rebalance == REBALANCE_GRANTED)
+        return accept_partitions(worker, error);
+    if (rebalance == REBALANCE_LOST && worker->verdicts_since_commit > 0)
+        return fail(error, ERROR_UNAVAILABLE, "group %s went on without it",
+                    worker->stream->options->group);
+    if (!worker_commit(worker, error))
+        return false;
+    worker->claim_count = 0;
+    worker->verdicts_since_commit = 0;
+    worker->has_partitions = false;
+    return consumer_give_up(worker->consumer, error);
+}
+
+/* The first time, the topic may just have been recreated, and a new session will know. */
+bool worker_stop_at_lost_offset(struct worker *worker, struct error *error) {
+    struct position failed = consumer_failed_partition(worker->consumer);
+    const struct claim *claim = worker_find_claim(worker, failed.topic, failed.partition);
+    if (!claim)
+        return false;
+    struct position lost = claim->next;
+    error_set(error, ERROR_NOT_FOUND,
+              "offset %" PRId64
+              " is no longer in partition %d of topic %s; `ktable seek` says where to go on",
+              lost.offset, lost.partition, lost.topic);
+    /* Retention passes many partitions at once, and any of them may be the first to say so. */
+    struct position last = worker->last_lost;
+    claim = last.topic ? worker_find_claim(worker, last.topic, last.partition) : NULL;
+    bool again = claim && claim->next.offset == last.offset;
+    worker->last_lost = lost;
+    if (again)
+        stream_fail(worker->stream, (struct position){0}, error);
+    return again;
+}
+
 /* Else the group's offset would stay before the last marker, and be lost when that expires. */
+static void pass_markers_before(void *context, struct position end) {
+    struct worker *worker = context;
+    struct claim *claim = worker_find_claim(worker, end.topic, end.partition);
+    if (claim && claim->next.offset < end.offset) {
+        claim->next.offset = end.offset;
+        worker->verdicts_since_commit++;
+    }
+}
+
 void worker_pass_markers(struct worker *worker) {
-    for (size_t i = 0; i < consumer_end_count(worker->consumer); i++) {
-        struct position end = consumer_end(worker->consumer, i);
-        struct claim *claim = worker_find_claim(worker, end.topic, end.partition);
-        if (claim && claim->next.offset < end.offset) {
-            claim->next.offset = end.offset;
-            worker->verdicts_since_commit++;
-        }
-    }
-    consumer_forget_ends(worker->consumer);
-}
-
-/* Called inside the monitor. */
-static int64_t lag_of(const struct worker *worker, const struct claim *claim) {
-    const struct topic_facts *source = &worker->stream->sources[claim->source];
-    if (claim->next.partition >= source->partition_count)
-        return 0;
-    return MAX(0, source->ranges[claim->next.partition].end - claim->next.offset);
-}
-
-void worker_report(struct worker *worker) {
-    struct report *report = worker->report;
-    monitor_enter(&worker->stream->monitor);
-    report->waiting_for = worker->waiting_for;
-    report->partitions = (int64_t)worker->claim_count;
-    report->lag = worker->has_partitions ? 0 : METRIC_UNKNOWN;
-    bool records_due = false;
-    for (size_t i = 0; worker->has_partitions && i < worker->claim_count; i++) {
-        int64_t lag = lag_of(worker, &worker->claims[i]);
-        report->lag += lag;
-        records_due |= lag > 0 && !is_held_back(worker, &worker->claims[i]);
-    }
-    if (!records_due || worker->stream->topic_trouble.text[0])
-        worker->supplied_ms = clock_steady_ms();
-    worker->stream->totals.barrier_wait_us += worker->uncounted.barrier_wait_us;
-    worker->uncounted.barrier_wait_us = 0;
-    if (report->orders_followed != worker->orders_followed)
-        monitor_notify(&worker->stream->monitor);
-    report->orders_followed = worker->orders_followed;
-    monitor_leave(&worker->stream->monitor);
-    worker->report_due_ms = clock_steady_ms() + REPORT_MS;
+    consumer_take_ends(worker->consumer, pass_markers_before, worker);
 }

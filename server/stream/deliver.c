@@ -1,36 +1,14 @@
-/* Outputs on their way to the broker, and the commits that follow them. */
-#include "base/clock.h"
-#include "base/log.h"
-#include "base/memory.h"
+/* Outputs on their way to the broker, and its answers. */
 #include "stream/worker.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
     FLUSH_SLICE_MS = 1000,
     MOST_QUEUE_HALVINGS = 6,
-    /* By default, commits come this often, or more rarely if they would take a tenth of the time.
-     */
-    LEAST_COMMIT_GAP_MS = 100,
-    LONGEST_COMMIT_GAP_MS = 1000,
-    COMMIT_COST_RATIO = 10,
     BATCH_OVERHEAD = 200, /* of a batch with one record, and of each header, at most */
     HEADER_OVERHEAD = 10,
 };
-
-static void count_verdicts(struct worker *worker) {
-    struct stream *stream = worker->stream;
-    monitor_enter(&stream->monitor);
-#define ADD(field, kind, family, help) stream->totals.field += worker->uncounted.field;
-    STREAM_METRICS(ADD)
-    for (size_t step = 0; step < pipeline_step_count(stream->options->pipeline); step++) {
-        stream->unknowns[step] += worker->uncounted_unknowns[step];
-        worker->uncounted_unknowns[step] = 0;
-    }
-    monitor_leave(&stream->monitor);
-    worker->uncounted = (struct stream_figures){0};
-}
 
 /* What a slow sink cannot take before the time-outs would be sent again for ever. So each slice of
  * waiting halves the queue, and each flush that needs less than one doubles it. */
@@ -63,51 +41,7 @@ bool worker_flush(struct worker *worker, struct error *error) {
         return false;
     worker->unflushed = false;
     if (!worker->stream->options->exactly_once)
-        count_verdicts(worker);
-    return true;
-}
-
-static bool commit_offsets(struct worker *worker, struct error *error) {
-    struct commit *commits = allocate(worker->claim_count, sizeof *commits);
-    size_t count = 0;
-    for (const struct claim *claim = worker->claims; claim < worker->claims + worker->claim_count;
-         claim++)
-        if (claim->next.offset != claim->committed)
-            commits[count++] =
-                (struct commit){claim->next, worker->sources[claim->source].identity};
-    bool committed =
-        worker->stream->options->exactly_once
-            ? producer_commit(worker->producer, worker->consumer, commits, count, error)
-            : consumer_commit(worker->consumer, commits, count, error);
-    free(commits);
-    return committed;
-}
-
-bool worker_commit(struct worker *worker, struct error *error) {
-    const struct stream_options *options = worker->stream->options;
-    if (worker->verdicts_since_commit == 0)
-        return true;
-    int64_t began_ms = clock_steady_ms();
-    if (!worker_flush(worker, error))
-        return false;
-    bool committed = commit_offsets(worker, error);
-    int64_t now_ms = clock_steady_ms();
-    int64_t gap_ms = MIN(LONGEST_COMMIT_GAP_MS,
-                         MAX(LEAST_COMMIT_GAP_MS, COMMIT_COST_RATIO * (now_ms - began_ms)));
-    worker->commit_due_ms =
-        now_ms + (options->commit_interval_ms ? options->commit_interval_ms : gap_ms);
-    if (!committed && !options->exactly_once) {
-        /* The outputs are delivered. At worst they will be again, if no later commit succeeds. */
-        log_warning(worker->stream->subject, "cannot commit for group %s: %s", options->group,
-                    error->text);
-        return true;
-    }
-    if (!committed)
-        return false;
-    for (size_t i = 0; i < worker->claim_count; i++)
-        worker->claims[i].committed = worker->claims[i].next.offset;
-    worker->verdicts_since_commit = worker->retry_ms = 0;
-    count_verdicts(worker);
+        worker_count_verdicts(worker);
     return true;
 }
 
@@ -138,7 +72,9 @@ static enum delivery send_alone(struct worker *worker, enum sink sink, const str
 
 enum delivery worker_send(struct worker *worker, enum sink sink, const struct record *record,
                           struct error *error) {
-    if (worker->careful_count > 0 || might_be_refused(&worker->sinks[sink], record))
-        return send_alone(worker, sink, record, error);
-    return producer_send(worker->producer, sink, record, error);
+    struct record output = *record;
+    output.partition = PARTITION_ALL;
+    if (worker->careful_count > 0 || might_be_refused(&worker->sinks[sink], &output))
+        return send_alone(worker, sink, &output, error);
+    return producer_send(worker->producer, sink, &output, error);
 }

@@ -1,11 +1,8 @@
-/* A worker's round of fetching, processing and committing, and the rebalances that interrupt it. */
+/* A worker's turn: it fetches into the backlog, processes the oldest batch, and commits. */
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "stream/worker.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -32,55 +29,6 @@ void worker_drop_backlog(struct worker *worker) {
     while (worker->backlog_count > 0)
         drop_oldest(worker);
     worker->holding = false;
-}
-
-static bool accept_partitions(struct worker *worker, struct error *error) {
-    size_t count = consumer_granted_count(worker->consumer);
-    struct position *granted = allocate(count, sizeof *granted);
-    for (size_t i = 0; i < count; i++)
-        granted[i] = consumer_granted(worker->consumer, i);
-    bool claimed = worker_claim(worker, granted, count, error);
-    free(granted);
-    if (claimed)
-        log_info(worker->stream->subject, "has %zu partitions in group %s", count,
-                 worker->stream->options->group);
-    return claimed;
-}
-
-static bool answer_rebalance(struct worker *worker, enum rebalance rebalance, struct error *error) {
-    worker_drop_backlog(worker);
-    if (rebalance == REBALANCE_GRANTED)
-        return accept_partitions(worker, error);
-    if (rebalance == REBALANCE_LOST && worker->verdicts_since_commit > 0)
-        return fail(error, ERROR_UNAVAILABLE, "group %s went on without it",
-                    worker->stream->options->group);
-    if (!worker_commit(worker, error))
-        return false;
-    worker->claim_count = 0;
-    worker->verdicts_since_commit = 0;
-    worker->has_partitions = false;
-    return consumer_give_up(worker->consumer, error);
-}
-
-/* The first time, the topic may just have been recreated, and a new session will know. */
-static bool handle_lost_offset(struct worker *worker, struct error *error) {
-    struct position failed = consumer_failed_partition(worker->consumer);
-    const struct claim *claim = worker_find_claim(worker, failed.topic, failed.partition);
-    if (!claim)
-        return false;
-    struct position lost = claim->next;
-    error_set(error, ERROR_NOT_FOUND,
-              "offset %" PRId64
-              " is no longer in partition %d of topic %s; `ktable seek` says where to go on",
-              lost.offset, lost.partition, lost.topic);
-    /* Retention passes many partitions at once, and any of them may be the first to say so. */
-    struct position last = worker->last_lost;
-    claim = last.topic ? worker_find_claim(worker, last.topic, last.partition) : NULL;
-    bool again = claim && claim->next.offset == last.offset;
-    worker->last_lost = lost;
-    if (again)
-        stream_fail(worker->stream, (struct position){0}, error);
-    return again;
 }
 
 static int fetch_wait_ms(const struct worker *worker) {
@@ -110,11 +58,13 @@ static bool fetch(struct worker *worker, bool *fetched, struct error *error) {
         return true;
     struct pending *pending = backlog_at(worker, worker->backlog_count);
     bool sound = consumer_fetch(worker->consumer, pending->batch, fetch_wait_ms(worker), error);
-    if (!sound && !(error->code == ERROR_NOT_FOUND && handle_lost_offset(worker, error)))
+    if (!sound && !(error->code == ERROR_NOT_FOUND && worker_stop_at_lost_offset(worker, error)))
         return false;
     enum rebalance rebalance = consumer_rebalance(worker->consumer);
-    if (rebalance != REBALANCE_NONE)
-        return answer_rebalance(worker, rebalance, error);
+    if (rebalance != REBALANCE_NONE) {
+        worker_drop_backlog(worker);
+        return worker_answer_rebalance(worker, rebalance, error);
+    }
     *fetched = batch_size(pending->batch) > 0 && !worker->holding;
     if (*fetched)
         add_to_backlog(worker, pending);
@@ -153,20 +103,6 @@ static bool process_oldest(struct worker *worker, bool more_to_fetch, struct err
     return worker->backlog_count > 0 || set_holding(worker, false, error);
 }
 
-static void explain_waiting(struct worker *worker) {
-    const char *trouble = consumer_trouble(worker->consumer);
-    const char *group = worker->stream->options->group;
-    struct error now = {0};
-    if (!worker->has_partitions)
-        error_set(&now, ERROR_NOT_READY, "joining group %s%s%s", group, trouble ? ": " : "",
-                  trouble ? trouble : "");
-    else if (worker->holding)
-        now = worker->hindrance;
-    if (!worker->has_partitions && trouble && strcmp(now.text, worker->waiting_for.text) != 0)
-        log_warning(worker->stream->subject, "%s", now.text);
-    worker->waiting_for = now;
-}
-
 bool worker_turn(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
     bool fetched = false;
@@ -189,7 +125,7 @@ bool worker_turn(struct worker *worker, struct error *error) {
         return false;
     if (now_ms < worker->report_due_ms)
         return true;
-    explain_waiting(worker);
+    worker_explain_waiting(worker);
     worker_report(worker);
     return !drained || now_ms - MAX(worker->supplied_ms, worker->progress_ms) < STARVATION_MS ||
            fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");

@@ -1,10 +1,12 @@
 server_sources += files(
   'claims.c',
+  'commit.c',
   'control.c',
   'deliver.c',
   'loop.c',
   'pauses.c',
   'process.c',
+  'report.c',
   'start.c',
   'status.c',
   'stream.c',

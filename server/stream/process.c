@@ -37,12 +37,6 @@ static struct view *fresh_view(struct worker *worker, size_t index, uint64_t *ti
     return table_view(table, (struct freshness){.ticket = *ticket}, why);
 }
 
-static struct record original_of(const struct record *record) {
-    struct record original = *record;
-    original.partition = PARTITION_ALL;
-    return original;
-}
-
 /* The headers are those of Kafka Streams' own dead letters. */
 static enum delivery send_dead_letter(struct worker *worker, const struct record *record,
                                       const struct error *cause, struct error *error) {
@@ -61,7 +55,7 @@ static enum delivery send_dead_letter(struct worker *worker, const struct record
     struct buffer headers = {0};
     buffer_append(&headers, record->headers, record->header_count * sizeof *added);
     buffer_append(&headers, added, sizeof added);
-    struct record letter = original_of(record);
+    struct record letter = *record;
     letter.headers = (const struct header *)headers.data;
     letter.header_count += COUNT_OF(added);
     enum delivery delivery = worker_send(worker, SINK_DEAD_LETTER, &letter, error);
@@ -126,8 +120,7 @@ static enum step handle_failure(struct worker *worker, struct message *message, 
 
 static enum step send_on(struct worker *worker, struct message *message, enum sink sink,
                          const struct record *record, int64_t *counter, struct error *error) {
-    struct record output = original_of(record);
-    enum delivery delivery = worker_send(worker, sink, &output, error);
+    enum delivery delivery = worker_send(worker, sink, record, error);
     return delivery == DELIVERY_REFUSED ? handle_failure(worker, message, *error, error)
                                         : step_after(worker, delivery, counter);
 }

@@ -1,7 +1,7 @@
 /* Where in its sources a stream's group stands, and moving that. Private to this folder. */
 #pragma once
 
-#include "kafka/consumer.h"
+#include "kafka/commits.h"
 #include "stream/stream.h"
 
 /* Where `start` is in each partition of the topic. The caller frees the array, which is null on
@@ -10,8 +10,7 @@ struct position *start_offsets(struct consumer *consumer, const char *topic, str
                                size_t *count, struct error *error);
 
 /* Where to read each partition of the topic from: the group's offset, or failing that what `start`
- * says. The caller frees the array, which is null on failure: ERROR_INVALID if `start` is `none`.
- */
+ * says. The caller frees the array, which is null on failure; ERROR_INVALID if that is `none`. */
 struct position *resume_offsets(struct consumer *consumer, const struct stream_options *options,
                                 const char *topic, const char *identity, size_t *count,
                                 struct error *error);

@@ -12,10 +12,6 @@
 
 enum { LEAST_RETRY_MS = 20, LONGEST_RETRY_MS = 2000, WAIT_SLICE_MS = 1000 };
 
-static size_t index_of(const struct worker *worker) {
-    return (size_t)(worker->report - worker->stream->reports);
-}
-
 /* Returns false if the stream is stopping. */
 static bool await_session(struct worker *worker) {
     struct stream *stream = worker->stream;
@@ -41,7 +37,7 @@ static char *member_name(const struct worker *worker) {
     const struct stream_options *options = worker->stream->options;
     const char *chosen = settings_property(&options->kafka, INSTANCE_ID_PROPERTY);
     return text_of("%.200s-%zu", chosen && !worker->was_replaced ? chosen : worker->instance.text,
-                   index_of(worker));
+                   worker->index);
 }
 
 /* A member that comes back under its old id is given its old partitions, with no rebalance. So the
@@ -94,18 +90,6 @@ static bool open_producer(struct worker *worker, struct error *error) {
     return worker->producer != NULL;
 }
 
-/* Hand-assigned partitions are dealt out to the workers in turn. */
-static bool claim_own_share(struct worker *worker, struct error *error) {
-    const struct stream_options *options = worker->stream->options;
-    struct position *share = allocate(options->partition_count, sizeof *share);
-    size_t count = 0;
-    for (size_t i = index_of(worker); i < options->partition_count; i += (size_t)options->threads)
-        share[count++] = options->partitions[i];
-    bool claimed = options->partition_count == 0 || worker_claim(worker, share, count, error);
-    free(share);
-    return claimed;
-}
-
 /* Each way that a session can end without a failure. */
 enum ending { ENDING_NONE, ENDING_ORDERLY, ENDING_TOPICS_GONE };
 
@@ -139,7 +123,7 @@ static bool run_session(struct worker *worker, struct error *error) {
     worker->supplied_ms = clock_steady_ms();
     worker->commit_due_ms = clock_steady_ms() + worker->stream->options->commit_interval_ms;
     bool going = open_consumer(worker, error) && open_producer(worker, error) &&
-                 claim_own_share(worker, error);
+                 worker_claim_own_share(worker, error);
     enum ending ending = ENDING_NONE;
     while (going && follow_orders(worker, &ending, error)) {
         if (ending != ENDING_NONE)
@@ -201,6 +185,7 @@ static struct worker *worker_new(struct report *report) {
     struct worker *worker = allocate(1, sizeof *worker);
     worker->stream = stream;
     worker->report = report;
+    worker->index = (size_t)(report - stream->reports);
     worker->instance = stream->instance;
     worker->runner = pipeline_runner_new(stream->options->pipeline);
     worker->views = allocate(stream->table_count, sizeof(struct view *));

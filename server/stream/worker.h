@@ -27,6 +27,7 @@ struct pending {
 struct worker {
     struct stream *stream;
     struct report *report;
+    size_t index; /* among the stream's workers */
     struct pipeline_runner *runner;
     struct token instance;
     bool was_replaced; /* by another process with its name, so that it took a new one */
@@ -76,18 +77,26 @@ void worker_drop_backlog(struct worker *worker);
 
 /* claims.c */
 
-bool worker_claim(struct worker *worker, const struct position *partitions, size_t count,
-                  struct error *error);
+/* Hand-assigned partitions, if there are any, are dealt out to the workers in turn. */
+bool worker_claim_own_share(struct worker *worker, struct error *error);
+
+/* The backlog must have been dropped. */
+bool worker_answer_rebalance(struct worker *worker, enum rebalance rebalance, struct error *error);
+
+/* After a fetch has found an offset missing from the log. True if the stream has failed for it. */
+bool worker_stop_at_lost_offset(struct worker *worker, struct error *error);
+
+/* Null if the partition is not this worker's. */
 struct claim *worker_find_claim(struct worker *worker, const char *topic, int32_t partition);
+
+/* Whether it is not to be fetched for now. Called inside the monitor. */
+bool worker_holds_back(const struct worker *worker, const struct claim *claim);
 
 /* Fetches what is claimed and not held back, from the first message without a verdict. */
 bool worker_read_claims(struct worker *worker, struct error *error);
 
 /* Moves claims up to the ends that were reached. Every record fetched must have a verdict. */
 void worker_pass_markers(struct worker *worker);
-
-/* Tells the stream how the worker is doing. */
-void worker_report(struct worker *worker);
 
 /* process.c */
 
@@ -98,12 +107,25 @@ bool worker_process(struct worker *worker, struct pending *pending, int wait_ms,
 
 /* deliver.c */
 
-/* DELIVERY_REFUSED is of this very record. */
+/* Sends it to the partition that its key chooses. DELIVERY_REFUSED is of this very record. */
 enum delivery worker_send(struct worker *worker, enum sink sink, const struct record *record,
                           struct error *error);
 
 /* Waits until every output is acknowledged. */
 bool worker_flush(struct worker *worker, struct error *error);
 
+/* commit.c */
+
 /* Flushes, then commits the offsets of all messages that have a verdict. */
 bool worker_commit(struct worker *worker, struct error *error);
+
+/* report.c */
+
+/* Adds the verdicts given so far to the stream's figures, once their outputs can be seen. */
+void worker_count_verdicts(struct worker *worker);
+
+/* Sets waiting_for to what keeps the session from running, if anything does. */
+void worker_explain_waiting(struct worker *worker);
+
+/* Tells the stream what the worker waits for, how far behind it is and which orders it follows. */
+void worker_report(struct worker *worker);

@@ -34,7 +34,7 @@ Test(errand, a_stuck_call_is_left_behind_and_tidied_only_after_it_returns) {
     static int count;
     struct errand *errand = errand_run(call, &count, 1);
     cr_assert_not_null(errand);
-    errand_leave(errand, tidy);
+    errand_leave(errand, tidy, &count);
     sem_post(&may_return);
     sem_wait(&tidied);
     cr_assert_eq(count, 10);

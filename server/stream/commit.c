@@ -1,0 +1,58 @@
+/* The commit that follows delivery, and when the next is due. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "stream/worker.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { LEAST_GAP_MS = 100, LONGEST_GAP_MS = 1000, GAP_PER_COST = 10 };
+
+/* By default, commits come as often as they can while taking no more than a tenth of the time. */
+static int64_t gap_ms(const struct stream_options *options, int64_t cost_ms) {
+    return options->commit_interval_ms
+               ? options->commit_interval_ms
+               : MIN(LONGEST_GAP_MS, MAX(LEAST_GAP_MS, GAP_PER_COST * cost_ms));
+}
+
+static bool commit_offsets(struct worker *worker, struct error *error) {
+    struct commit *commits = allocate(worker->claim_count, sizeof *commits);
+    size_t count = 0;
+    for (const struct claim *claim = worker->claims; claim < worker->claims + worker->claim_count;
+         claim++)
+        if (claim->next.offset != claim->committed)
+            commits[count++] =
+                (struct commit){claim->next, worker->sources[claim->source].identity};
+    bool committed =
+        worker->stream->options->exactly_once
+            ? producer_commit(worker->producer, worker->consumer, commits, count, error)
+            : consumer_commit(worker->consumer, commits, count, error);
+    free(commits);
+    return committed;
+}
+
+bool worker_commit(struct worker *worker, struct error *error) {
+    const struct stream_options *options = worker->stream->options;
+    if (worker->verdicts_since_commit == 0)
+        return true;
+    int64_t began_ms = clock_steady_ms();
+    if (!worker_flush(worker, error))
+        return false;
+    bool committed = commit_offsets(worker, error);
+    int64_t now_ms = clock_steady_ms();
+    worker->commit_due_ms = now_ms + gap_ms(options, now_ms - began_ms);
+    if (!committed && !options->exactly_once) {
+        /* The outputs are delivered. At worst they will be again, if no later commit succeeds. */
+        log_warning(worker->stream->subject, "cannot commit for group %s: %s", options->group,
+                    error->text);
+        return true;
+    }
+    if (!committed)
+        return false;
+    for (size_t i = 0; i < worker->claim_count; i++)
+        worker->claims[i].committed = worker->claims[i].next.offset;
+    worker->verdicts_since_commit = worker->retry_ms = 0;
+    worker_count_verdicts(worker);
+    return true;
+}
