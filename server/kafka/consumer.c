@@ -24,6 +24,7 @@ static void on_rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
         rd_kafka_topic_partition_list_destroy(consumer->granted);
         consumer->granted = rd_kafka_topic_partition_list_copy(partitions);
         consumer->rebalance = REBALANCE_GRANTED;
+        consumer->joining = false;
         consumer->client.trouble.text[0] = '\0';
     } else {
         consumer->rebalance = rd_kafka_assignment_lost(handle) ? REBALANCE_LOST : REBALANCE_REVOKED;
@@ -93,31 +94,43 @@ bool consumer_join(struct consumer *consumer, const char *const *topics, size_t 
     for (size_t i = 0; i < count; i++)
         rd_kafka_topic_partition_list_add(list, topics[i], RD_KAFKA_PARTITION_UA);
     rd_kafka_resp_err_t code = rd_kafka_subscribe(consumer->client.handle, list);
+    consumer->joining = !code;
     rd_kafka_topic_partition_list_destroy(list);
     return !code || client_fail(&consumer->client, code, error);
 }
 
-static bool is_member(rd_kafka_t *handle) {
-    char *id = rd_kafka_memberid(handle);
+static bool is_joining(const struct consumer *consumer) {
+    return consumer->joining && !consumer_trouble(consumer);
+}
+
+static bool is_member(const struct consumer *consumer) {
+    char *id = rd_kafka_memberid(consumer->client.handle);
     bool member = id && *id;
-    rd_kafka_mem_free(handle, id);
+    rd_kafka_mem_free(consumer->client.handle, id);
     return member;
 }
 
-/* Closing would keep a member with an instance id in the group, so it unsubscribes first. */
-void consumer_leave(struct consumer *consumer) {
-    rd_kafka_t *handle = consumer->client.handle;
-    consumer->leaving = true;
-    if (consumer->rebalancing)
-        decline(consumer);
-    rd_kafka_unsubscribe(handle);
-    int64_t deadline_ms = clock_steady_ms() + KAFKA_REQUEST_MS;
-    while (is_member(handle) && clock_steady_ms() < deadline_ms) {
-        rd_kafka_message_t *message = rd_kafka_consumer_poll(handle, 1);
+static void poll_while(struct consumer *consumer, bool (*holds)(const struct consumer *),
+                       int timeout_ms) {
+    int64_t deadline_ms = clock_steady_ms() + timeout_ms;
+    while (holds(consumer) && clock_steady_ms() < deadline_ms) {
+        rd_kafka_message_t *message = rd_kafka_consumer_poll(consumer->client.handle, 1);
+        if (message && message->err)
+            client_note_trouble(&consumer->client, message->err, rd_kafka_message_errstr(message));
         if (message)
             rd_kafka_message_destroy(message);
     }
-    rd_kafka_consumer_close(handle);
+}
+
+/* Closing would keep a member with an instance id in the group, so it unsubscribes first. */
+void consumer_leave(struct consumer *consumer, int join_wait_ms) {
+    consumer->leaving = true;
+    if (consumer->rebalancing)
+        decline(consumer);
+    poll_while(consumer, is_joining, join_wait_ms);
+    rd_kafka_unsubscribe(consumer->client.handle);
+    poll_while(consumer, is_member, KAFKA_REQUEST_MS);
+    rd_kafka_consumer_close(consumer->client.handle);
 }
 
 bool consumer_was_replaced(struct consumer *consumer) {
@@ -158,6 +171,7 @@ struct position *consumer_granted(const struct consumer *consumer, size_t *count
 
 bool consumer_give_up(struct consumer *consumer, struct error *error) {
     consumer->rebalancing = false;
+    consumer->joining = true;
     rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client.handle, NULL);
     return !code || client_fail(&consumer->client, code, error);
 }

@@ -21,7 +21,10 @@ void consumer_close(struct consumer *consumer);
 
 bool consumer_join(struct consumer *consumer, const char *const *topics, size_t count,
                    struct error *error);
-void consumer_leave(struct consumer *consumer);
+
+/* One who leaves while joining stays on the group's list until it is missed. So a join that is
+ * under way gets this long to finish. */
+void consumer_leave(struct consumer *consumer, int join_wait_ms);
 
 /* Whether it failed because another process joined under the same instance id. */
 bool consumer_was_replaced(struct consumer *consumer);

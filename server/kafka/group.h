@@ -11,6 +11,7 @@ struct consumer {
     bool rebalancing;         /* and it is not answered yet */
     rd_kafka_topic_partition_list_t *granted;
     rd_kafka_topic_partition_list_t *ends; /* the last reached in each partition */
+    bool joining;                          /* the group has yet to grant it partitions */
     bool leaving;
     rd_kafka_resp_err_t last_commit;
 };

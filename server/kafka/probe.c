@@ -77,6 +77,11 @@ static bool read_offsets(const struct inquiry *inquiry, int64_t which, struct er
     return read;
 }
 
+static bool read_identity(const struct inquiry *inquiry, struct error *error) {
+    identity_request(inquiry);
+    return identity_receive(inquiry, error);
+}
+
 static bool read_identity_and_ends(const struct inquiry *inquiry, struct error *error) {
     identity_request(inquiry);
     bool has_ends = read_offsets(inquiry, RD_KAFKA_OFFSET_END, error);
@@ -106,8 +111,11 @@ static bool survey(const struct inquiry *inquiry, struct error *error) {
            read_settings(inquiry, error) && read_identity_and_ends(inquiry, error);
 }
 
-static bool inquire(struct probe *probe, bool (*ask)(const struct inquiry *, struct error *),
-                    const char *topic, struct topic_facts *facts, struct error *error) {
+typedef bool question(const struct inquiry *inquiry, struct error *error);
+
+static bool inquire(struct probe *probe, question *ask, const char *topic,
+                    struct topic_facts *facts, struct error *error) {
+    rd_kafka_poll(probe->client.handle, 0); /* or what librdkafka reports would pile up */
     struct inquiry inquiry = {&probe->client, rd_kafka_queue_new(probe->client.handle),
                               probe->purpose, topic, facts};
     bool answered = ask(&inquiry, error);
@@ -119,7 +127,6 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
                   struct error *error) {
     if (!connect_if_needed(probe, error))
         return false;
-    rd_kafka_poll(probe->client.handle, 0);
     if (inquire(probe, survey, topic, facts, error))
         return true;
     facts->partition_count = 0;
@@ -132,13 +139,23 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
     return fail_within(error, "cannot reach topic %s", topic);
 }
 
-bool probe_ends(struct probe *probe, const char *topic, struct topic_facts *facts,
-                struct error *error) {
+static bool refresh(struct probe *probe, question *ask, const char *topic,
+                    struct topic_facts *facts, struct error *error) {
     if (probe->client.handle && facts->partition_count > 0) {
         struct topic_facts earlier = *facts;
-        if (inquire(probe, read_identity_and_ends, topic, facts, error) &&
+        if (inquire(probe, ask, topic, facts, error) &&
             strcmp(earlier.identity, facts->identity) == 0)
             return true;
     }
     return probe_survey(probe, topic, facts, error);
+}
+
+bool probe_ends(struct probe *probe, const char *topic, struct topic_facts *facts,
+                struct error *error) {
+    return refresh(probe, read_identity_and_ends, topic, facts, error);
+}
+
+bool probe_identity(struct probe *probe, const char *topic, struct topic_facts *facts,
+                    struct error *error) {
+    return refresh(probe, read_identity, topic, facts, error);
 }

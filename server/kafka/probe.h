@@ -59,3 +59,7 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
  * falls back on a survey when anything else has changed. */
 bool probe_ends(struct probe *probe, const char *topic, struct topic_facts *facts,
                 struct error *error);
+
+/* The same for the identity alone, which needs only one broker. */
+bool probe_identity(struct probe *probe, const char *topic, struct topic_facts *facts,
+                    struct error *error);

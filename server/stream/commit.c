@@ -16,6 +16,28 @@ static int64_t gap_ms(const struct stream_options *options, int64_t cost_ms) {
                : MIN(LONGEST_GAP_MS, MAX(LEAST_GAP_MS, GAP_PER_COST * cost_ms));
 }
 
+/* A consumer goes on in a recreated topic without a word, and the watcher notices only later. The
+ * workers then start that topic again, so nothing read from it before may have been committed. */
+static bool source_is_the_same(struct worker *worker, const char *topic, struct error *error) {
+    struct topic_facts *facts = &worker->sources[stream_source_index(worker->stream, topic)];
+    struct topic_facts earlier = *facts;
+    return probe_identity(worker->probe, topic, facts, error) &&
+           (strcmp(earlier.identity, facts->identity) == 0 ||
+            fail(error, ERROR_UNAVAILABLE, "topic %s was recreated", topic));
+}
+
+static bool commit_transaction(struct worker *worker, const struct commit *commits, size_t count,
+                               struct error *error) {
+    /* Claims, and so commits, are in order of source. */
+    for (size_t i = 0; i < count; i++) {
+        const char *topic = commits[i].position.topic;
+        if ((i == 0 || topic != commits[i - 1].position.topic) &&
+            !source_is_the_same(worker, topic, error))
+            return false;
+    }
+    return producer_commit(worker->producer, worker->consumer, commits, count, error);
+}
+
 static bool commit_offsets(struct worker *worker, struct error *error) {
     struct commit *commits = allocate(worker->claim_count, sizeof *commits);
     size_t count = 0;
@@ -24,10 +46,9 @@ static bool commit_offsets(struct worker *worker, struct error *error) {
         if (claim->next.offset != claim->committed)
             commits[count++] =
                 (struct commit){claim->next, worker->sources[claim->source].identity};
-    bool committed =
-        worker->stream->options->exactly_once
-            ? producer_commit(worker->producer, worker->consumer, commits, count, error)
-            : consumer_commit(worker->consumer, commits, count, error);
+    bool committed = worker->stream->options->exactly_once
+                         ? commit_transaction(worker, commits, count, error)
+                         : consumer_commit(worker->consumer, commits, count, error);
     free(commits);
     return committed;
 }
@@ -53,6 +74,7 @@ bool worker_commit(struct worker *worker, struct error *error) {
     for (size_t i = 0; i < worker->claim_count; i++)
         worker->claims[i].committed = worker->claims[i].next.offset;
     worker->verdicts_since_commit = worker->retry_ms = 0;
+    worker->last_failure.text[0] = '\0';
     worker_count_verdicts(worker);
     return true;
 }

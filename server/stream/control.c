@@ -9,10 +9,15 @@
 
 enum { OBEDIENCE_MS = 8000 };
 
+static bool has_followed(const struct report *report, uint64_t orders) {
+    if (report->stream->standing_down)
+        return !report->in_session && !report->keeps_place;
+    return !report->in_session || report->orders_followed >= orders;
+}
+
 static bool all_have_followed(const struct stream *stream, uint64_t orders) {
     for (int64_t i = 0; i < stream->options->threads; i++)
-        if (stream->reports[i].in_session &&
-            (stream->standing_down || stream->reports[i].orders_followed < orders))
+        if (!has_followed(&stream->reports[i], orders))
             return false;
     return true;
 }

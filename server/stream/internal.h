@@ -20,6 +20,7 @@ struct report {
     pthread_t thread;
     uint64_t orders_followed;
     bool in_session;
+    bool keeps_place;         /* in the group, after a session that failed */
     struct error waiting_for; /* empty text while it runs */
     int64_t partitions;
     int64_t lag;

@@ -7,8 +7,7 @@
 
 #include <stdlib.h>
 
-/* Without its old name a restarted instance only has to wait for the group, so nothing here fails.
- */
+/* Nothing here fails: without its old name, a restarted instance only has to wait for the group. */
 static struct token instance_token(const char *subject, const char *folder) {
     char *path = text_of("%s/instance", folder);
     struct token token = random_token();

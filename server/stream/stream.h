@@ -68,7 +68,8 @@ int64_t stream_unknowns(struct stream *stream, size_t step);
 /* The controls below block, for seconds at worst, and are called one at a time. */
 
 /* A null topic is the whole stream, and PARTITION_ALL a whole topic. When pause returns, what was
- * processed is committed and nothing more is. Resuming a failed stream tries its message again. */
+ * processed is committed and nothing more is, unless Kafka has held a worker up for all that time.
+ * Resuming a failed stream tries its message again. */
 bool stream_pause(struct stream *stream, const char *topic, int32_t partition, struct error *error);
 bool stream_resume(struct stream *stream, const char *topic, int32_t partition,
                    struct error *error);

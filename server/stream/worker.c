@@ -10,28 +10,12 @@
 #include <sys/param.h>
 #include <xxhash.h>
 
-enum { LEAST_RETRY_MS = 20, LONGEST_RETRY_MS = 2000, WAIT_SLICE_MS = 1000 };
-
-/* Returns false if the stream is stopping. */
-static bool await_session(struct worker *worker) {
-    struct stream *stream = worker->stream;
-    int64_t earliest_ms = clock_steady_ms() + worker->retry_ms;
-    monitor_enter(&stream->monitor);
-    while (!stream->stopping && monitor_wait_until(&stream->monitor, earliest_ms))
-        continue;
-    while (!stream->stopping &&
-           (!stream->topics_exist || stream->standing_down || stream->failure.text[0]))
-        monitor_wait_until(&stream->monitor, clock_steady_ms() + WAIT_SLICE_MS);
-    bool going = worker->report->in_session = !stream->stopping;
-    worker->report->orders_followed = worker->orders_followed = stream->orders;
-    worker->topics_edition = stream->topics_edition;
-    for (size_t i = 0; i < stream->options->from_count; i++)
-        topic_facts_copy(&worker->sources[i], &stream->sources[i]);
-    for (size_t i = 0; i < SINK_COUNT; i++)
-        worker->sinks[i] = stream->sinks[i].settings;
-    monitor_leave(&stream->monitor);
-    return going;
-}
+enum {
+    LEAST_RETRY_MS = 20,
+    LONGEST_RETRY_MS = 2000,
+    WAIT_SLICE_MS = 1000,
+    JOIN_WAIT_MS = 5000, /* brokers keep the first to join a group waiting for 3 s */
+};
 
 static char *member_name(const struct worker *worker) {
     const struct stream_options *options = worker->stream->options;
@@ -90,6 +74,43 @@ static bool open_producer(struct worker *worker, struct error *error) {
     return worker->producer != NULL;
 }
 
+/* Only a member can leave, so it joins first. Leaves the monitor meanwhile. */
+static void give_up_place(struct worker *worker) {
+    struct monitor *monitor = &worker->stream->monitor;
+    monitor_leave(monitor);
+    if (open_consumer(worker, &(struct error){0}))
+        consumer_leave(worker->consumer, JOIN_WAIT_MS);
+    consumer_close(worker->consumer);
+    worker->consumer = NULL;
+    monitor_enter(monitor);
+    worker->report->keeps_place = false;
+    monitor_notify(monitor);
+}
+
+/* Returns false if the stream is stopping. */
+static bool await_session(struct worker *worker) {
+    struct stream *stream = worker->stream;
+    int64_t earliest_ms = clock_steady_ms() + worker->retry_ms;
+    monitor_enter(&stream->monitor);
+    while (!stream->stopping) {
+        bool may_begin = stream->topics_exist && !stream->standing_down && !stream->failure.text[0];
+        int64_t until_ms = may_begin ? earliest_ms : clock_steady_ms() + WAIT_SLICE_MS;
+        if (stream->standing_down && worker->report->keeps_place)
+            give_up_place(worker);
+        else if (!monitor_wait_until(&stream->monitor, until_ms) && may_begin)
+            break;
+    }
+    bool going = worker->report->in_session = !stream->stopping;
+    worker->report->orders_followed = worker->orders_followed = stream->orders;
+    worker->topics_edition = stream->topics_edition;
+    for (size_t i = 0; i < stream->options->from_count; i++)
+        topic_facts_copy(&worker->sources[i], &stream->sources[i]);
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        worker->sinks[i] = stream->sinks[i].settings;
+    monitor_leave(&stream->monitor);
+    return going;
+}
+
 /* Each way that a session can end without a failure. */
 enum ending { ENDING_NONE, ENDING_ORDERLY, ENDING_TOPICS_GONE };
 
@@ -102,14 +123,7 @@ static bool follow_orders(struct worker *worker, enum ending *ending, struct err
     *ending = stream->topics_edition != worker->topics_edition ? ENDING_TOPICS_GONE
               : stream->stopping || stream->standing_down      ? ENDING_ORDERLY
                                                                : ENDING_NONE;
-    /* One who leaves while joining stays on the group's list, and would have a seek refused. */
-    bool too_soon = stream->standing_down && !stream->stopping && !worker->has_partitions &&
-                    !consumer_trouble(worker->consumer);
     monitor_leave(&stream->monitor);
-    if (too_soon) {
-        *ending = ENDING_NONE;
-        return true;
-    }
 
     worker_drop_backlog(worker);
     if (*ending != ENDING_TOPICS_GONE && !worker_commit(worker, error))
@@ -153,12 +167,13 @@ static void end_session(struct worker *worker, bool failed) {
     struct stream *stream = worker->stream;
     worker_drop_backlog(worker);
     monitor_enter(&stream->monitor);
-    bool leaves = !failed || stream->failure.text[0] || stream->stopping;
+    bool leaves = !failed || stream->failure.text[0] || stream->stopping || stream->standing_down;
+    int join_wait_ms = stream->stopping ? 0 : JOIN_WAIT_MS;
     monitor_leave(&stream->monitor);
     if (worker->producer)
         producer_abort(worker->producer, &(struct error){0}); /* else its time-out does */
     if (worker->consumer && leaves)
-        consumer_leave(worker->consumer);
+        consumer_leave(worker->consumer, join_wait_ms);
     producer_close(worker->producer);
     consumer_close(worker->consumer);
 
@@ -176,6 +191,7 @@ static void end_session(struct worker *worker, bool failed) {
 
     monitor_enter(&stream->monitor);
     worker->report->in_session = false;
+    worker->report->keeps_place = !leaves && stream->options->partition_count == 0;
     monitor_notify(&stream->monitor);
     monitor_leave(&stream->monitor);
 }
@@ -187,6 +203,7 @@ static struct worker *worker_new(struct report *report) {
     worker->report = report;
     worker->index = (size_t)(report - stream->reports);
     worker->instance = stream->instance;
+    worker->probe = probe_new(stream->subject, &stream->options->kafka, PROBE_FOR_STREAM);
     worker->runner = pipeline_runner_new(stream->options->pipeline);
     worker->views = allocate(stream->table_count, sizeof(struct view *));
     worker->sources = allocate(stream->options->from_count, sizeof *worker->sources);
@@ -205,6 +222,7 @@ static void worker_free(struct worker *worker) {
     }
     for (size_t i = 0; i < worker->stream->options->from_count; i++)
         topic_facts_clear(&worker->sources[i]);
+    probe_free(worker->probe);
     pipeline_runner_free(worker->runner);
     free(worker->uncounted_unknowns);
     free(worker->sources);

@@ -30,9 +30,10 @@ struct worker {
     size_t index; /* among the stream's workers */
     struct pipeline_runner *runner;
     struct token instance;
-    bool was_replaced; /* by another process with its name, so that it took a new one */
-    struct error last_failure;
-    struct view **views; /* by table, open only while a batch is processed */
+    bool was_replaced;         /* by another process with its name, so that it took a new one */
+    struct error last_failure; /* since the last commit, so that it is logged once */
+    struct probe *probe;       /* asked only before a transaction commits */
+    struct view **views;       /* by table, open only while a batch is processed */
     int64_t retry_ms;
     int queue_halvings;        /* so that a slow sink can take all that is queued in time */
     int64_t careful_count;     /* messages still to be sent one at a time */
@@ -45,8 +46,8 @@ struct worker {
     struct topic_facts *sources;
     struct topic_settings sinks[SINK_COUNT];
     uint64_t orders_followed;
-    bool has_partitions; /* the group has answered, if only with none */
-    struct claim *claims;
+    bool has_partitions;  /* the group has answered, if only with none */
+    struct claim *claims; /* in order of source */
     size_t claim_count;
 
     /* A ring, with a place to spare so that the consumer can be polled when it is full. */

@@ -170,6 +170,24 @@ def test_a_missing_acl_is_named_and_granting_it_is_enough(secure, new_server, mi
     relay.assert_arrived()
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_stream_whose_sessions_keep_failing_can_be_moved(secure, new_server, threads):
+    relay = Relay(secure, new_server, threads=threads)
+    login, grants = secure.login(), least_grants(relay)
+    withheld = grants.pop("sink")
+    secure.allow(login, [*grants.values(), ("DESCRIBE", "TOPIC", relay.sink)])
+    server = relay.server(kafka=login).start()
+    for _ in range(3):
+        relay.send(100)
+        wait_for_reason(server, relay.sink, "uthorization failed")
+        server.ktable("seek", "relay", "end")
+        assert sum(relay.committed()) == relay.sent
+    secure.allow(login, [withheld])
+    passing = {n for n in relay.send(100) if n % 10 > 1}
+    relay.wait_committed()
+    assert {out.json["n"] for out in secure.consume(relay.sink)} == passing
+
+
 def test_tombstone_retention_stands_in_for_settings_that_may_not_be_read(secure, new_server):
     login = secure.login()
     gate = Gate(secure, new_server, topic={}, kafka=login)

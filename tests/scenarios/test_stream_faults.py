@@ -173,6 +173,19 @@ def test_a_recreated_source_is_read_from_its_beginning(kafka, new_server):
     relay.assert_arrived(once=False)
 
 
+def test_a_source_recreated_in_an_instant_repeats_nothing_under_exactly_once(kafka, new_server):
+    relay = Relay(kafka, new_server, partitions=1, guarantee="exactly_once")
+    server = relay.server().start()
+    if server.has_old_librdkafka():
+        pytest.skip("only topic ids, from librdkafka 2.3, show this")
+    # Each try is a race with the watcher, which looks once a second.
+    for count in range(100, 600, 100):
+        relay.send(count)
+        relay.assert_arrived()
+        kafka.delete_topic(relay.source)
+        kafka.create_topic(relay.source)
+
+
 def with_refusals(kafka, new_server, refused, **settings):
     """A source with one message that the sink refuses, among others."""
     sink = {"max.message.bytes": 5000, "message.timestamp.before.max.ms": 3_600_000}
