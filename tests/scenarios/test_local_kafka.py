@@ -1,9 +1,9 @@
-"""The faults that other scenarios inject through ops/kafka really happen."""
+"""ops/kafka: above all, the faults that other scenarios inject through it really happen."""
 
 import pytest
 from confluent_kafka import KafkaException
 
-from harness import Record, wait_until
+from harness import ROOT, Record, run, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -24,6 +24,13 @@ def test_data_outlives_a_kill_but_not_a_replacement(new_cluster):
     cluster.replace()
     assert cluster.partitions(topic) == []
     assert cluster.admin.list_topics().cluster_id != first_id
+
+
+@pytest.mark.parametrize("option", ["--property=name", "--listener=SECURE", "--brokers=0"])
+def test_a_malformed_option_is_named_and_starts_nothing(tmp_path, option):
+    done = run(ROOT / "ops/kafka", "start", tmp_path / "kafka", option, status=2)
+    assert f"{option.partition('=')[0]}: " in done.stderr
+    assert not (tmp_path / "kafka").exists()
 
 
 def test_three_brokers_outlive_one(new_cluster):
