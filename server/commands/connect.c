@@ -71,16 +71,14 @@ static void try_table(const struct table_options *table, int *failures) {
     if (try_reading(&trial, table->topic)) {
         if (!topic->known)
             printf("warning %s: the settings of topic %s may not be read, so it is taken to be "
-                   "compacted and to "
-                   "keep deletes for %s\n",
+                   "compacted and to keep deletes for %s\n",
                    trial.subject, table->topic,
                    table->tombstone_retention_ms == TABLE_UNSET
                        ? "24 hours (see tombstone_retention)"
                        : "tombstone_retention");
         else if (!topic->compacted)
             printf("warning %s: topic %s is not compacted, so it grows until retention removes "
-                   "rows that a "
-                   "rebuild would need; set cleanup.policy=compact\n",
+                   "rows that a rebuild would need; set cleanup.policy=compact\n",
                    trial.subject, table->topic);
         else if (topic->expires)
             printf("warning %s: topic %s is compacted, but retention also removes its old rows\n",

@@ -126,7 +126,7 @@ static bool next_text(struct record_file *in, struct slice *text, struct error *
     return check_first_line(*text, byte == EOF, error);
 }
 
-static bool visit_all(struct record_file *in, const char *topic, record_visitor *visit,
+static bool visit_all(struct record_file *in, const char *topic, record_line_visitor *visit,
                       void *context, struct error *error) {
     int64_t offset = 0;
     for (struct slice text; next_text(in, &text, error);) {
@@ -144,8 +144,8 @@ static bool visit_all(struct record_file *in, const char *topic, record_visitor 
     return fail_within(error, "%s:%zu", in->line.file, in->line.number);
 }
 
-bool record_file_read(const char *path, const char *topic, record_visitor *visit, void *context,
-                      struct error *error) {
+bool record_file_read(const char *path, const char *topic, record_line_visitor *visit,
+                      void *context, struct error *error) {
     struct record_file in = {.file = path ? fopen(path, "re") : stdin,
                              .line.file = path ? path : "stdin"};
     if (!in.file)

@@ -13,9 +13,10 @@ struct record_line {
 };
 
 /* The line lasts as long as the call. */
-typedef bool record_visitor(void *context, const struct record_line *line, struct error *error);
+typedef bool record_line_visitor(void *context, const struct record_line *line,
+                                 struct error *error);
 
 /* A null path is standard input. What a line does not say is made up: the given topic, partition 0,
  * offsets from 0, and the present time. It stops at the first failure, and says at which line. */
-bool record_file_read(const char *path, const char *topic, record_visitor *visit, void *context,
-                      struct error *error);
+bool record_file_read(const char *path, const char *topic, record_line_visitor *visit,
+                      void *context, struct error *error);

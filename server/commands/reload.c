@@ -59,7 +59,7 @@ static bool check_collects(const struct collect *collects, size_t count, struct 
         for (size_t j = 0; j < i; j++)
             if (names_alike(collects[i].name, collects[j].name))
                 return fail(error, ERROR_USAGE, "--collect makes the field %.*s twice",
-                            (int)collects[i].name.size, collects[i].name.data);
+                            SLICE_ARGS(collects[i].name));
     }
     return true;
 }

@@ -67,7 +67,7 @@ static bool install(const char *state_dir, const struct table_options *table,
     struct slice confirmed = iso8601_spell(manifest->confirmed_at_ms, &room);
     if (installed)
         printf("%s: restored %" PRId64 " rows, as of %.*s; the server will catch up from there\n",
-               table->name, manifest->tally.rows, (int)confirmed.size, confirmed.data);
+               table->name, manifest->tally.rows, SLICE_ARGS(confirmed));
     return installed;
 }
 

@@ -46,7 +46,6 @@ static bool load_line(void *context, const struct record_line *line, struct erro
 bool sample_table_load(struct sample_table *table, const struct table_options *options,
                        const char *path, struct error *error) {
     struct loading loading = {table, row_decoder_new(options->format)};
-
     bool loaded = record_file_read(path, options->topic, load_line, &loading, error);
     row_decoder_free(loading.decoder);
     return loaded;

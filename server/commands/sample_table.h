@@ -10,7 +10,6 @@ enum { SAMPLE_ATTEMPTS = 5 };
 
 /* Starts zeroed. */
 struct sample_table {
-
     struct arena arena;
     struct name_set keys;
     struct buffer rows; /* of struct row, by the numbers of the keys */

@@ -109,8 +109,6 @@ static bool run_trial(struct trial *trial, struct settings options, struct error
     if (!load_tables(trial, options, error) ||
         !record_file_read(NULL, trial->stream->from[0], try_line, trial, error))
         return false;
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return fail_errno(error, "cannot write the output");
     return !trial->first_failure || trial->stream->dead_letter ||
            fail(error, ERROR_INVALID, "with no dead_letter, stream %s would stop at stdin:%zu",
                 trial->stream->name, trial->first_failure);
@@ -139,8 +137,8 @@ static bool try(const struct invocation *invocation, struct error *error) {
 }
 
 static const struct command_option options[] = {
-    {"table", "NAME=FILE", "rows for a table, in the same form; may be repeated"},
-    {"steps", NULL, "report every step of every message"},
+    {"table", "NAME=FILE", "Rows for a table, in the same form. May be repeated."},
+    {"steps", NULL, "Report every step of every message."},
     {0},
 };
 

@@ -33,10 +33,10 @@ static bool find_column(struct slice members, struct slice name, int64_t line, s
     }
     if (found != 1)
         return fail_on_line(error, line, "it has %s column named %.*s",
-                            found ? "more than one" : "no", (int)name.size, name.data);
+                            found ? "more than one" : "no", SLICE_ARGS(name));
     return !value_is_container(value) ||
-           fail_on_line(error, line, "its %.*s is %s, not text or a number", (int)name.size,
-                        name.data, value_kind_name(value->kind));
+           fail_on_line(error, line, "its %.*s is %s, not text or a number", SLICE_ARGS(name),
+                        value_kind_name(value->kind));
 }
 
 static bool add_collected(struct export *export, struct slice members, int64_t line,
@@ -63,7 +63,7 @@ static bool add_unless_taken(struct export *export, const struct member *member,
     }
     if (!taken && clash)
         return fail_on_line(error, line, "it has a column named %.*s, and --collect makes another",
-                            (int)clash->name.size, clash->name.data);
+                            SLICE_ARGS(clash->name));
     if (!taken)
         buffer_append_slice(&export->value, member->packed);
     return true;

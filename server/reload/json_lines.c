@@ -11,7 +11,7 @@ static bool take_line(struct intake *intake, struct row_decoder *decoder, struct
     struct slice value = change.row.value;
     if (change.row.kind == ROW_BAD)
         return fail_on_line(error, number, "%.*s; JSON Lines has one object on each line",
-                            (int)value.size, value.data);
+                            SLICE_ARGS(value));
     struct slice members = change.row.kind == ROW_PRESENT ? members_of_row(value) : value;
     if (!members.data)
         return fail_on_line(error, number, "it is not a JSON object");

@@ -16,8 +16,8 @@ static bool say_rows(struct export *export, struct error *error) {
             return true;
         struct slice key = entry_user_key(entry);
         struct slice value = entry_row(entry).value;
-        buffer_printf(&said, "%s%.*s=%.*s", said.size ? " " : "", (int)key.size, key.data,
-                      (int)value.size, value.data);
+        buffer_printf(&said, "%s%.*s=%.*s", said.size ? " " : "", SLICE_ARGS(key),
+                      SLICE_ARGS(value));
     }
     return false;
 }
