@@ -1,10 +1,28 @@
 #include "reload/guard.h"
 
+#include "base/memory.h"
 #include "base/utf8.h"
 #include "reload/members.h"
+#include "value/json_writer.h"
 #include "value/packed.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Losing fewer is an edit to a small table, whatever share of it they are. */
+enum { FEWEST_VALUES_MISSED = 10 };
+
+struct field_losses {
+    int64_t filled;  /* rows that have a value in the field now */
+    int64_t emptied; /* those that would have none */
+    int64_t removed; /* those that would not even have the field */
+    int64_t values;  /* in the rows that keep the field */
+    int64_t values_left;
+
+    int64_t last_row; /* the latest that would have the field, and its values there */
+    int64_t last_values;
+};
 
 static bool is_over_a_fifth(int64_t part, int64_t whole) {
     return 5 * part > whole;
@@ -30,34 +48,121 @@ bool guard_rows(const struct table_options *table, int64_t rows, int64_t removed
                 table->min_rows);
 }
 
-/* Cells stay text, so a null arrives as the exporter spelled it. */
+void field_watch_init(struct field_watch *watch, const struct name_set *fields, size_t read_count) {
+    *watch = (struct field_watch){fields, read_count,
+                                  .losses = allocate(fields->count, sizeof *watch->losses)};
+}
+
+void field_watch_free(struct field_watch *watch) {
+    free(watch->losses);
+}
+
+/* Cells stay text, so a null or an empty list arrives as the exporter spelled it. */
 static bool spells_nothing(struct slice text) {
-    return text.size == 0 || slice_equal(text, SLICE("\\N")) || names_alike(text, SLICE("null"));
+    return slice_equal(text, SLICE("\\N")) || names_alike(text, SLICE("null")) ||
+           slice_equal(text, SLICE("[]")) || slice_equal(text, SLICE("{}"));
 }
 
-static bool is_filled(struct value value) {
-    if (value_is_container(&value))
-        return items_of(&value).left > 0;
-    return value.kind == VALUE_TEXT ? !spells_nothing(text_trim(value.bytes))
-                                    : value.kind != VALUE_NULL;
+static int64_t count_listed(struct slice text) {
+    int64_t count = 0;
+    bool within = false;
+    for (size_t i = 0; i < text.size; i++) {
+        bool separates = text.data[i] == ',' || text.data[i] == ';' || text.data[i] == '|';
+        count += !separates && !within;
+        within = !separates;
+    }
+    return count;
 }
 
-void field_losses_count(struct field_losses *losses, struct slice field, struct slice before,
-                        struct slice after) {
-    if (!is_filled(members_find(members_of_row(before), field)))
-        return;
-    struct value value = members_find(members_of_row(after), field);
-    losses->filled++;
-    losses->emptied += !is_filled(value);
-    losses->removed += value.cause == NULL_MISSING;
+static int64_t count_values(struct value value) {
+    if (value.kind == VALUE_TEXT) {
+        struct slice text = text_trim(value.bytes);
+        return spells_nothing(text) ? 0 : count_listed(text);
+    }
+    if (!value_is_container(&value))
+        return value.kind != VALUE_NULL;
+    int64_t count = 0;
+    struct items items = items_of(&value);
+    struct value item;
+    for (size_t i = 0; items_next(&items, &item); i++)
+        if (value.kind == VALUE_ARRAY || i % 2) /* names are no values */
+            count += count_values(item);
+    return count;
 }
 
-bool guard_field(const struct field_losses *losses, struct slice field, struct error *objection) {
+/* Moves on to the next member that is watched. Null after the last. */
+static struct field_losses *next_watched(struct field_watch *watch, struct slice *members,
+                                         int64_t *values) {
+    for (struct member member; member_next(members, &member);) {
+        size_t number = name_set_find(watch->fields, member.name);
+        if (number != NAME_ABSENT) {
+            *values = count_values(member.value);
+            return &watch->losses[number];
+        }
+    }
+    return NULL;
+}
+
+void field_watch_count(struct field_watch *watch, struct slice before, struct slice after) {
+    struct field_losses *field;
+    int64_t values;
+    watch->rows++;
+    for (struct slice rest = members_of_row(after);
+         (field = next_watched(watch, &rest, &values));) {
+        field->last_row = watch->rows;
+        field->last_values = values;
+    }
+    for (struct slice rest = members_of_row(before);
+         (field = next_watched(watch, &rest, &values));) {
+        bool kept = field->last_row == watch->rows;
+        if (kept) {
+            field->values += values;
+            field->values_left += field->last_values;
+        }
+        if (values > 0) {
+            field->filled++;
+            field->emptied += !kept || field->last_values == 0;
+            field->removed += !kept;
+        }
+    }
+}
+
+static bool guard_read_field(const struct field_losses *losses, struct slice name,
+                             struct error *objection) {
     bool removes = losses->removed > 0;
     return !(removes || is_over_a_fifth(losses->emptied, losses->filled)) ||
            fail(objection, ERROR_INVALID,
                 "this would %s the field %.*s, which a stream reads, in %" PRId64 " of %" PRId64
                 " rows",
-                removes ? "remove" : "empty", (int)field.size, field.data,
+                removes ? "remove" : "empty", SLICE_ARGS(name),
                 removes ? losses->removed : losses->emptied, losses->filled);
+}
+
+/* The name may come from the topic, so it is quoted. */
+static bool object_to_loss(const struct field_losses *losses, struct slice name,
+                           struct error *objection) {
+    struct buffer quoted = {0};
+    json_write_text(&quoted, name);
+    error_set(objection, ERROR_INVALID,
+              "this would leave %" PRId64 " of the %" PRId64
+              " values in the field %.*s, as an export that is cut off might",
+              losses->values_left, losses->values, SLICE_ARGS(buffer_slice(&quoted)));
+    buffer_free(&quoted);
+    return false;
+}
+
+/* Lookups may read any field. But in one that no stream reads and few rows fill, such as a remark,
+ * a fifth of the values is soon gone, so there the loss is also measured against the rows. */
+bool guard_fields(const struct field_watch *watch, struct error *objection) {
+    for (size_t i = 0; i < watch->fields->count; i++) {
+        const struct field_losses *losses = &watch->losses[i];
+        bool is_read = i < watch->read_count;
+        if (is_read && !guard_read_field(losses, watch->fields->names[i], objection))
+            return false;
+        int64_t lost = losses->values - losses->values_left;
+        if (lost >= FEWEST_VALUES_MISSED &&
+            is_over_a_fifth(lost, MAX(losses->values, is_read ? 0 : watch->rows)))
+            return object_to_loss(losses, watch->fields->names[i], objection);
+    }
+    return true;
 }

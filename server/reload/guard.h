@@ -19,15 +19,19 @@ bool caution_allows(struct caution caution, const struct error *objection, struc
 bool guard_rows(const struct table_options *table, int64_t rows, int64_t removed, int64_t added,
                 struct error *objection);
 
-/* What becomes of one field that a stream reads. Starts zeroed. */
-struct field_losses {
-    int64_t filled;  /* rows that have a value in it now */
-    int64_t emptied; /* those that would have a null, or something empty */
-    int64_t removed; /* those that would not have the field */
+/* What becomes of the fields of the rows that stay. */
+struct field_watch {
+    const struct name_set *fields;
+    size_t read_count;           /* the first so many are read by streams */
+    struct field_losses *losses; /* by the fields' numbers */
+    int64_t rows;
 };
 
-/* Takes a key's stored row as it is and as it would be. */
-void field_losses_count(struct field_losses *losses, struct slice field, struct slice before,
-                        struct slice after);
+/* The fields must outlive the watch. A zeroed one may be freed too. */
+void field_watch_init(struct field_watch *watch, const struct name_set *fields, size_t read_count);
+void field_watch_free(struct field_watch *watch);
 
-bool guard_field(const struct field_losses *losses, struct slice field, struct error *objection);
+/* Takes a key's stored row as it is and as it would be. */
+void field_watch_count(struct field_watch *watch, struct slice before, struct slice after);
+
+bool guard_fields(const struct field_watch *watch, struct error *objection);

@@ -2,16 +2,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "kafka/settings.h"
+#include "reload/keys.h"
 #include "reload/members.h"
 #include "reload/pairs.h"
-#include "reload/prefixes.h"
 #include "store/sorter.h"
 #include "table/rules.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     PLAN_MEMORY_BYTES = 8 * MIB, /* its records come sorted already */
@@ -24,8 +22,9 @@ struct sync {
     struct topic topic;
     struct row_decoder *decoder;
     struct member_index index;
-    struct field_losses *losses; /* by the numbers of read_fields */
-    int64_t timestamp;           /* of every record written */
+    struct spellings spellings;
+    struct field_watch watch;
+    int64_t timestamp; /* of every record written */
     int64_t record_limit;
 
     struct sorter *plan; /* an entry for each record to write */
@@ -39,8 +38,7 @@ static bool plan_record(struct sync *sync, struct slice key, struct row row, int
     return sorter_add(sync->plan, entry_of_change(&change, &sync->key, &sync->bytes), error);
 }
 
-/* A row that a delete hides is deleted too, or it would return when compaction takes that delete.
- */
+/* A row that a delete hides goes too, or it would return when compaction takes that delete. */
 static bool plan_delete(struct sync *sync, struct entry held, struct error *error) {
     sync->outcome->deleted += entry_row(held).kind != ROW_ABSENT;
     struct row version;
@@ -96,8 +94,8 @@ static bool rows_equal(struct sync *sync, struct slice a, struct slice b) {
 static bool compare_key(void *context, struct entry wanted, struct entry held,
                         struct error *error) {
     struct sync *sync = context;
-    if (!wanted.key.data)
-        return plan_delete(sync, held, error);
+    if (!wanted.key.data) /* an unreadable key is deleted already, or we would not be here */
+        return entry_space(held) != SPACE_ROWS || plan_delete(sync, held, error);
     struct row line = entry_row(wanted);
     if (line.kind == ROW_BAD) {
         sync->outcome->left_alone++;
@@ -109,9 +107,8 @@ static bool compare_key(void *context, struct entry wanted, struct entry held,
         return fail_within(error, "line %" PRId64, line.offset);
 
     struct row before = row_or_absent(held);
-    const struct name_set *fields = sync->options->read_fields;
-    for (size_t i = 0; before.kind == ROW_PRESENT && i < fields->count; i++)
-        field_losses_count(&sync->losses[i], fields->names[i], before.value, after);
+    if (before.kind == ROW_PRESENT)
+        field_watch_count(&sync->watch, before.value, after);
     if (before.kind == ROW_PRESENT && rows_equal(sync, before.value, after)) {
         sync->outcome->unchanged++;
         return true;
@@ -126,16 +123,9 @@ static bool guard(const struct sync *sync, const struct manifest *snapshot,
     const struct sync_options *options = sync->options;
     if (snapshot && held->rows > 0 && !rules_same_recipe(snapshot, options->table, objection))
         return fail_within(objection, "the snapshot does not suit table %s", options->table->name);
-    if (held->unreadable_keys > 0)
-        return fail(objection, ERROR_INVALID,
-                    "this would remove %" PRId64 " rows whose keys the table cannot read, as when "
-                    "they have the Schema Registry's prefix and [registry] is missing",
-                    held->unreadable_keys);
-    bool content = guard_rows(options->table, held->rows, sync->outcome->deleted,
-                              sync->outcome->added, objection);
-    for (size_t i = 0; content && i < options->read_fields->count; i++)
-        content = guard_field(&sync->losses[i], options->read_fields->names[i], objection);
-    return content;
+    return guard_rows(options->table, held->rows, sync->outcome->deleted, sync->outcome->added,
+                      objection) &&
+           guard_fields(&sync->watch, objection);
 }
 
 /* The broker counts a record's bytes after compression, so then only it can tell. */
@@ -147,24 +137,20 @@ static int64_t record_limit(const struct topic *topic) {
                                                       : INT64_MAX;
 }
 
-static bool make_plan(struct sync *sync, struct export *export, struct error *error) {
-    struct view_entries held = {.view = topic_replay(&sync->topic, error)};
-    if (!held.view)
-        return false;
-    struct spellings spellings = {0};
+static bool make_plan(struct sync *sync, struct export *export, struct view *held,
+                      struct error *error) {
     sync->timestamp = clock_wall_ms();
     sync->record_limit = record_limit(&sync->topic);
     sync->plan = sorter_new(scratch_folder(), PLAN_MEMORY_BYTES, error);
-    bool planned = sync->plan &&
-                   spellings_learn(&spellings, sync->options->read_fields, held.view, error) &&
-                   (pairs_visit(export_entries(export, &spellings), entries_of_view(&held),
-                                compare_key, sync, error) ||
-                    fail_within(error, "%s", sync->options->file_name));
-    guard(sync, export_manifest(export), &view_manifest(held.view)->tally,
-          &sync->outcome->objection);
-    spellings_free(&spellings);
-    view_close(held.view);
-    return planned;
+    if (!sync->plan || !spellings_learn(&sync->spellings, sync->options->read_fields, held, error))
+        return false;
+    field_watch_init(&sync->watch, &sync->spellings.fields, sync->spellings.read_count);
+    struct view_entries entries = {.view = held};
+    if (!pairs_visit(export_entries(export, &sync->spellings), entries_of_view(&entries),
+                     compare_key, sync, error))
+        return fail_within(error, "%s", sync->options->file_name);
+    guard(sync, export_manifest(export), &view_manifest(held)->tally, &sync->outcome->objection);
+    return true;
 }
 
 static bool write_records(struct sync *sync, struct error *error) {
@@ -205,9 +191,13 @@ static bool read_and_plan(struct sync *sync, struct error *error) {
                                         scratch_folder(), error);
     if (!export)
         return fail_within(error, "%s", options->file_name);
-    bool planned =
-        (options->caution.dry_run || topic_claim(&sync->topic, export_bytes(export), error)) &&
-        make_plan(sync, export, error) && prefixes_refuse(&sync->topic, sync->decoder, error);
+    bool claimed =
+        options->caution.dry_run || topic_claim(&sync->topic, export_bytes(export), error);
+    struct view *held = claimed ? topic_replay(&sync->topic, error) : NULL;
+    bool planned = held && keys_must_be_readable(held, error) &&
+                   keys_must_be_plain(&sync->topic, sync->decoder, error) &&
+                   make_plan(sync, export, held, error);
+    view_close(held);
     export_free(export);
     return planned;
 }
@@ -220,8 +210,7 @@ bool sync_table(const struct sync_options *options, struct sync_outcome *outcome
         return fail(error, ERROR_INVALID,
                     "sync writes text keys and JSON values as they are, but table %s has %s",
                     table->name, row_format_signature(table->format));
-    struct sync sync = {options, outcome, .decoder = row_decoder_new(table->format),
-                        .losses = allocate(options->read_fields->count, sizeof *sync.losses)};
+    struct sync sync = {options, outcome, .decoder = row_decoder_new(table->format)};
     bool synced = topic_open(&sync.topic, table, error) && read_and_plan(&sync, error) &&
                   caution_allows(options->caution, &outcome->objection, error) &&
                   carry_out_plan(&sync, error);
@@ -230,6 +219,7 @@ bool sync_table(const struct sync_options *options, struct sync_outcome *outcome
     buffer_free(&sync.bytes);
     member_index_free(&sync.index);
     row_decoder_free(sync.decoder);
-    free(sync.losses);
+    field_watch_free(&sync.watch);
+    spellings_free(&sync.spellings);
     return synced;
 }

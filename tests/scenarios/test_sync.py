@@ -128,7 +128,7 @@ def test_keys_in_several_partitions_and_in_the_future_end_up_right(new_listing, 
         (csv(numbered_rows(10), "key,digests"), "remove the field hashes, which a stream reads"),
         *(
             (csv({key: {"hashes": null} for key in numbered_rows(10)}), "empty the field hashes")
-            for null in ("", " ", "\\N", "NULL")
+            for null in ("", " ", "\\N", "NULL", "[]", ",")
         ),
         (json_lines({key: {"hashes": []} for key in numbered_rows(10)}), "empty the field hashes"),
     ],
@@ -142,6 +142,8 @@ def test_keys_in_several_partitions_and_in_the_future_end_up_right(new_listing, 
         "space",
         "hive",
         "null",
+        "brackets",
+        "comma",
         "list",
     ],
 )
@@ -159,6 +161,47 @@ def test_a_fifth_may_go_without_force(new_listing):
     listing = new_listing(STREAM)
     listing.load(numbered_rows(10))
     assert "2 deleted" in sync(listing, csv(numbered_rows(8)))
+
+
+@pytest.mark.parametrize("reader", [STREAM, ""], ids=["stream", "lookups"])
+def test_an_export_that_keeps_the_keys_but_not_their_values_needs_force(new_listing, reader):
+    listing = new_listing(reader)
+    collect = ("--collect", "hash as hashes")
+
+    def pairs(count, night=0):
+        return "key,hash\n" + "".join(f"k{n % 10},{night}-{n}\n" for n in range(count))
+
+    sync(listing, pairs(100), *collect)
+    before = listing.records()
+    said = sync(listing, pairs(79), *collect, status=1)
+    assert 'would leave 79 of the 100 values in the field "hashes"' in said
+    assert "10 of the 100 values" in sync(listing, pairs(10, night=1), *collect, status=1)
+    emptied = csv({key: {"hashes": ""} for key in numbered_rows(10)})
+    assert "--force" in sync(listing, emptied, status=1)
+    assert listing.records() == before
+    assert "10 changed" in sync(listing, pairs(80, night=1), *collect)
+    assert "10 changed" in sync(listing, pairs(10), *collect, "--force")
+
+
+def test_values_are_counted_in_nested_lists_too(new_listing):
+    listing = new_listing()
+    listing.load({"ann": {"blocked": {"hashes": list(range(20))}}})
+    shorter = json_lines({"ann": {"blocked": {"hashes": [1]}}})
+    assert '1 of the 20 values in the field "blocked"' in sync(listing, shorter, status=1)
+
+
+def test_small_edits_and_remarks_need_no_force(new_listing):
+    small = new_listing(STREAM)
+    small.load({"ann": {"hashes": "1,2,3"}})
+    assert "1 changed" in sync(small, "key,hashes\nann,1\n")
+
+    def remarked(count):
+        return {f"k{n}": {"hashes": "1", "remark": "x" * (n < count)} for n in range(100)}
+
+    large = new_listing(STREAM)
+    large.load(remarked(20))
+    assert "20 changed" in sync(large, json_lines(remarked(0)))
+    assert "100 changed" in sync(large, csv(remarked(0)))
 
 
 @pytest.mark.parametrize(
@@ -230,10 +273,20 @@ def test_keys_with_the_registry_prefix_are_refused_by_name(new_listing, cleanup)
         said = sync(listing, csv(numbered_rows(5)), option, status=1)
         assert "partition 0, offset 6 has the Schema Registry's prefix" in said
         assert "secret" not in said
-    without_registry = new_listing(topic=listing.topic)
-    said = sync(without_registry, csv(numbered_rows(5)), status=1)
-    assert "1 rows whose keys the table cannot read" in said
     assert listing.records() == before
+
+
+def test_force_does_not_delete_keys_that_only_a_registry_can_read(new_listing):
+    """A server with a registry would take the delete for one of the plain key's row."""
+    listing = new_listing(partitions=1)
+    listing.load({frame(1, b'"k1"'): {"hashes": "1,0"}} | numbered_rows(5))
+    before = listing.records()
+    said = sync(listing, csv(numbered_rows(5)), "--force", status=1)
+    assert listing.records() == before
+    assert "partition 0, offset 0 is: the key begins with the Schema Registry's" in said
+
+    listing.load({frame(1, b'"k1"'): None})
+    assert "1 added" in sync(listing, csv(numbered_rows(6)))
 
 
 def test_a_newer_sync_ends_one_that_is_under_way(new_listing):

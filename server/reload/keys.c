@@ -1,8 +1,21 @@
-#include "reload/prefixes.h"
+#include "reload/keys.h"
 
 #include "reload/tail.h"
 
 #include <inttypes.h>
+
+bool keys_refuse_unreadable(const struct row *row, struct error *error) {
+    return fail(error, ERROR_INVALID,
+                "there is no telling whose row the record at partition %d, offset %" PRId64
+                " is: %.*s",
+                row->partition, row->offset, SLICE_ARGS(row->value));
+}
+
+bool keys_must_be_readable(struct view *replayed, struct error *error) {
+    struct row first;
+    return view_first_unreadable(replayed, &first, error) &&
+           (first.kind == ROW_ABSENT || keys_refuse_unreadable(&first, error));
+}
 
 static bool check_key(void *decoder, const struct record *record, struct error *error) {
     if (!record->key.data || !record->value.data)
@@ -18,9 +31,9 @@ static bool check_key(void *decoder, const struct record *record, struct error *
                 record->partition, record->offset);
 }
 
-bool prefixes_refuse(struct topic *topic, struct row_decoder *decoder, struct error *error) {
+bool keys_must_be_plain(struct topic *topic, struct row_decoder *decoder, struct error *error) {
     if (!row_format_has_registry(topic->table->format))
-        return true; /* then the table cannot read such a key, and the guard objects */
+        return true; /* then such a key is unreadable */
     struct tail tail = {.topic = topic};
     bool plain = tail_read(&tail, check_key, decoder, error);
     tail_close(&tail);
