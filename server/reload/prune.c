@@ -2,6 +2,7 @@
 
 #include "reload/doomed.h"
 #include "reload/interrupt.h"
+#include "reload/keys.h"
 #include "reload/tail.h"
 #include "store/numbers.h"
 #include "store/sorter.h"
@@ -62,7 +63,8 @@ static bool judge(struct prune *prune, struct error *error) {
     if (!view)
         return false;
     manifest_copy(&prune->judged, view_manifest(view));
-    bool judged = view_scan(view, (struct scan){0}, judge_row, prune, error);
+    bool judged = keys_must_be_readable(view, error) &&
+                  view_scan(view, (struct scan){0}, judge_row, prune, error);
     doomed_seal(&prune->doomed);
     judged = judged && view_scan(view, (struct scan){0}, spare_namesake, prune, error);
     view_close(view);
@@ -78,12 +80,11 @@ static bool was_judged(const struct prune *prune, const struct record *record) {
            record->offset < prune->judged.bookmarks[record->partition].offset;
 }
 
+/* Even a key that is deleted already: another spelling of it may still have a tombstone due. */
 static void spare(struct prune *prune, size_t number) {
     uint8_t *fate = &prune->doomed.fates[number];
-    if (*fate == FATE_DELETED || *fate == FATE_SPARED)
-        return;
     prune->overtook |= *fate == FATE_SENT;
-    prune->outcome->spared++;
+    prune->outcome->spared += *fate == FATE_DOOMED || *fate == FATE_SENT;
     *fate = FATE_SPARED;
 }
 
@@ -108,7 +109,10 @@ static bool take_record(void *context, const struct record *record, struct error
     size_t number;
     if (!read_key(prune, record->key, &change, error))
         return false;
-    if (change.unreadable_key || !doomed_find(&prune->doomed, change.key, &number))
+    if (change.unreadable_key)
+        return was_judged(prune, record) || (row_decode(prune->decoder, record, &change, error) &&
+                                             keys_refuse_unreadable(&change.row, error));
+    if (!doomed_find(&prune->doomed, change.key, &number))
         return true;
     if (!was_judged(prune, record)) {
         spare(prune, number);
@@ -155,8 +159,8 @@ static bool queue_key(struct prune *prune, struct error *error) {
     return true;
 }
 
-/* Takes tombstones off the front of the rest, and a key's all together. They are dated at the
- * cut-off, so that a new row in any other partition outranks them. */
+/* Takes tombstones off the front of the rest, and a key's all together. They are dated just
+ * before the cut-off, so that a new row in any other partition outranks them. */
 static bool send_some(struct prune *prune, struct slice *rest, size_t *sent, struct error *error) {
     struct slice ahead = *rest;
     struct tombstone next;
@@ -169,8 +173,9 @@ static bool send_some(struct prune *prune, struct slice *rest, size_t *sent, str
         prune->outcome->deleted -= *fate == FATE_DELETED; /* its key is spelled in two ways */
         *fate = FATE_SENT;
         *sent += 1;
-        struct record record = {
-            .partition = next.partition, .timestamp = prune->options->before_ms, .key = next.key};
+        struct record record = {.partition = next.partition,
+                                .timestamp = prune->options->before_ms - 1,
+                                .key = next.key};
         if (!topic_write(&prune->topic, &record, error))
             return false;
     }

@@ -1,8 +1,9 @@
 /* Deletes the rows that recent loads did not rewrite, while a load may be running.
  *
  * Tombstones go in short transactions. Before each is committed, the topic is read up to and past
- * it. If one has overtaken a new row, the transaction is aborted and tried again without that key.
- * So a new row is never deleted, not even for a moment, and not even if this is killed. */
+ * it, open transactions included. So a new row is either seen, and then the transaction is aborted
+ * and tried again without that key, or it comes after the tombstone and replaces it. It is never
+ * deleted, not even for a moment, and not even if this is killed. */
 #pragma once
 
 #include "reload/guard.h"

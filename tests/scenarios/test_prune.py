@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from harness import Record
+from harness import Record, wait_until
 from harness.kafka import Reader
 from harness.listing import hours_ago, numbered_rows
-from harness.registry import StandInRegistry, avro_record
+from harness.registry import StandInRegistry, avro_record, frame
 
 
 def prune(listing, *options, status=0):
@@ -64,6 +64,22 @@ def test_an_avro_key_is_one_key_whichever_schema_framed_it(new_listing, cleanup)
     assert not listing.server.state_dir.exists()
 
 
+@pytest.mark.parametrize("committed", [True, False])
+def test_a_key_that_cannot_be_read_may_be_an_old_rows_new_one(new_listing, committed):
+    listing = new_listing(partitions=1)
+    listing.load({"ann": 0}, hours_ago(48))
+    loader = listing.kafka.producer({"transactional.id": listing.topic})
+    loader.begin_transaction()
+    listing.kafka.produce(listing.topic, [(frame(1, b'"ann"'), 1)], loader)
+    if committed:
+        loader.commit_transaction()
+    said = prune(listing, "--force", status=1)
+    assert "offset 1 is: the key begins with the Schema Registry's" in said
+    if not committed:
+        loader.commit_transaction()
+    assert all(record.value for record in listing.kafka.consume(listing.topic, at_least=2))
+
+
 def test_mistakes_are_refused_by_name(new_listing):
     assert "is projected" in prune(new_listing("value = after"), status=1)
     server = new_listing().server
@@ -88,20 +104,12 @@ def test_a_row_in_a_load_that_has_not_committed_yet_is_spared(new_listing):
     assert listing.replay() == {"k1": {"hashes": "new"}}
 
 
-@pytest.mark.rdkafka
-@pytest.mark.parametrize(
-    "stamps", ["CreateTime", pytest.param("LogAppendTime", marks=pytest.mark.slow)]
-)
-def test_a_load_at_the_same_time_loses_no_row_even_for_a_moment(new_listing, stamps):
-    listing = new_listing(config={"message.timestamp.type": stamps})
-    keys = list(numbered_rows(60_000))
-    listing.load(dict.fromkeys(keys, '"old"'))
+def prune_during_a_load(listing, keys, loader):
+    """Rewrite keys at random for as long as prune runs, and return their new rows."""
     rng = random.Random(1)
-    rng.shuffle(keys)
-    loader = listing.kafka.producer()
-    listing.kafka.produce(listing.topic, [("first", 0)], loader)
+    keys = rng.sample(keys, len(keys))
+    listing.kafka.produce(listing.topic, [("first", None)], loader)
     rewritten = {}
-
     with listing.spawn("prune", "--older-than", "0s", "--force") as process:
         assert any(b"ready" in line for line in process.stderr)
         while process.poll() is None and keys:
@@ -110,8 +118,32 @@ def test_a_load_at_the_same_time_loses_no_row_even_for_a_moment(new_listing, sta
             listing.kafka.produce(listing.topic, records, loader)
             rewritten |= {record.key: 1 for record in records}
         assert process.wait() == 0, process.stderr.read()
+    return rewritten
 
-    assert listing.replay() == rewritten
+
+@pytest.mark.rdkafka
+@pytest.mark.parametrize(
+    ("stamps", "in_transaction"),
+    [
+        ("CreateTime", False),
+        pytest.param("CreateTime", True, marks=pytest.mark.slow),
+        pytest.param("LogAppendTime", False, marks=pytest.mark.slow),
+    ],
+)
+def test_a_load_at_the_same_time_loses_no_row_even_for_a_moment(
+    new_listing, stamps, in_transaction
+):
+    listing = new_listing(config={"message.timestamp.type": stamps})
+    keys = list(numbered_rows(60_000))
+    listing.load(dict.fromkeys(keys, '"old"'))
+    loader = listing.kafka.producer({"transactional.id": listing.topic} if in_transaction else {})
+    if in_transaction:
+        loader.begin_transaction()
+    rewritten = prune_during_a_load(listing, keys, loader)
+    if in_transaction:
+        loader.commit_transaction()
+
+    wait_until(lambda: listing.replay() == rewritten, "the new rows, and no others")
     committed = listing.records()
     new_rows = {(r.key, r.partition): r.offset for r in committed if r.value == b"1"}
     tombstones = [record for record in committed if record.value is None]
@@ -119,3 +151,14 @@ def test_a_load_at_the_same_time_loses_no_row_even_for_a_moment(new_listing, sta
     everything = {"isolation.level": "read_uncommitted", "enable.partition.eof": True}
     with closing(Reader(listing.kafka.consumer(everything), listing.topic, [0, 1, 2])) as reader:
         assert len(list(reader.to_the_end())) > len(committed), "the two never met"
+
+
+def test_a_row_written_between_the_tombstones_of_its_two_spellings_stays(new_listing, cleanup):
+    registry = cleanup.enter_context(closing(StandInRegistry()))
+    listing = new_listing(f"[registry]\nurl = {registry.url}")
+    keys = list(numbered_rows(40_000))
+    listing.load({frame(1, f'"{key}"'.encode()): '"old"' for key in keys})
+    listing.load(dict.fromkeys(keys, '"old"'))
+    rewritten = prune_during_a_load(listing, keys, listing.kafka.producer())
+    listing.server.start()
+    listing.assert_serves(rewritten)
