@@ -82,7 +82,7 @@ enum reading { READ_WRAPPER, READ_OTHER, READ_FAILED };
 
 static enum reading read_as_wrapper(struct json_reader *reader, struct slice text,
                                     struct sink *inner, struct error *error) {
-    struct envelope envelope = {{on_start, on_scalar, on_open, on_member, on_close},
+    struct envelope envelope = {{on_start, on_scalar, on_open, on_member, .close = on_close},
                                 .inner = inner};
     if (!json_read(reader, text, &envelope.sink, error))
         return READ_FAILED;

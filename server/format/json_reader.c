@@ -10,7 +10,6 @@
 #include <yajl/yajl_version.h>
 
 enum {
-    SHORTEST_SKIP = 256,  /* bytes; a new parser costs more than reading fewer */
     ESCAPE_SIZE = 6,      /* as in \ud83d */
     LONE_SURROGATE = 0xff /* stands in for one, since valid UTF-8 never holds this byte */
 };
@@ -19,8 +18,7 @@ struct json_reader {
     yajl_handle parser;   /* kept from one text to the next, and replaced after a failure */
     struct buffer marked; /* the text with its lone surrogates marked; empty if it has none */
     struct slice text;
-    const char *fed;    /* where the parser last started in the text */
-    const char *resume; /* where a new one is to start, or null */
+    const char *fed; /* where the parser last started in the text */
     struct sink *sink;
     struct error *error;
     size_t depth;
@@ -96,21 +94,7 @@ static int on_name(void *context, const unsigned char *bytes, size_t size) {
     return !wanted || check_text(reader, name);
 }
 
-/* Whether the container just opened is a large top-level field that can be stepped over. */
-static bool find_skip(struct json_reader *reader) {
-    if (reader->muted_depth != 1 || reader->depth != 1)
-        return false;
-    const char *start = position(reader) - 1;
-    if (text_end(reader) - start < SHORTEST_SKIP)
-        return false;
-    const char *end = json_skip_value(start, text_end(reader));
-    reader->resume = end && end - start >= SHORTEST_SKIP ? end : NULL;
-    return reader->resume;
-}
-
 static int open_container(struct json_reader *reader, enum value_kind kind) {
-    if (find_skip(reader))
-        return false;
     if (++reader->depth > LIMIT_NESTING)
         return fail(reader->error, ERROR_TOO_LARGE, "is nested more than %d deep", LIMIT_NESTING);
     if (!reader->muted_depth)
@@ -217,27 +201,27 @@ static bool refuse_syntax(struct json_reader *reader) {
     return false;
 }
 
-static yajl_status feed(struct json_reader *reader, const char *from) {
+static yajl_status feed(struct json_reader *reader, const char *from, const char *to) {
     reader->fed = from;
-    reader->resume = NULL;
-    return yajl_parse(reader->parser, (const unsigned char *)from,
-                      (size_t)(text_end(reader) - from));
+    return yajl_parse(reader->parser, (const unsigned char *)from, (size_t)(to - from));
 }
 
-/* yajl cannot be moved on, so a new parser is brought to where a member of an object has ended. */
-static yajl_status resume(struct json_reader *reader) {
-    struct slice lead = SLICE("{\"\":null");
-    replace_parser(reader);
-    reader->depth = reader->muted_depth + 1; /* so that no event of the lead is sent */
-    yajl_parse(reader->parser, (const unsigned char *)lead.data, lead.size);
-    reader->depth = reader->muted_depth;
-    return feed(reader, reader->resume);
+/* The parser is given an empty text in the place of each stretch of unwanted members. */
+static yajl_status feed_what_is_wanted(struct json_reader *reader) {
+    struct json_skipper skipper = json_skipper_of(reader->text, reader->sink->only_members);
+    const char *from = reader->text.data;
+    for (struct slice unwanted; json_next_unwanted(&skipper, &unwanted);
+         from = unwanted.data + unwanted.size) {
+        yajl_status status = feed(reader, from, unwanted.data);
+        if (status != yajl_status_ok)
+            return status;
+        yajl_parse(reader->parser, (const unsigned char *)"\"\"", 2);
+    }
+    return feed(reader, from, text_end(reader));
 }
 
 static bool parse(struct json_reader *reader) {
-    yajl_status status = feed(reader, reader->text.data);
-    while (reader->resume)
-        status = resume(reader);
+    yajl_status status = feed_what_is_wanted(reader);
     if (status != yajl_status_ok)
         return status == yajl_status_error && refuse_syntax(reader);
     if (!reader->complete) { /* as a bare number is, until the parser learns that it has ended */
@@ -280,7 +264,8 @@ static bool ignore_member(struct sink *sink, struct slice name) {
 }
 
 bool json_is_valid(struct json_reader *reader, struct slice text) {
-    struct sink nowhere = {ignore_start, ignore_scalar, ignore_open, ignore_member, ignore_close};
+    struct sink nowhere = {ignore_start, ignore_scalar, ignore_open, ignore_member,
+                           .close = ignore_close};
     struct error ignored;
     return json_read(reader, text, &nowhere, &ignored);
 }

@@ -1,6 +1,5 @@
 #include "format/json_skip.h"
 
-#include "base/bytes.h"
 #include "base/limits.h"
 #include "value/json_text.h"
 
@@ -85,8 +84,8 @@ static inline const char *skip_name(const char *at, const char *end) {
     return sees(at, end, ':') ? json_skip_space(at + 1, end) : NULL;
 }
 
-__attribute__((flatten)) static const char *skip_container(const char *at, const char *end,
-                                                           int depth) {
+__attribute__((flatten, noinline)) static const char *skip_container(const char *at,
+                                                                     const char *end, int depth) {
     char closer = *at == '{' ? '}' : ']';
     at = json_skip_space(at + 1, end);
     if (sees(at, end, closer))
@@ -100,6 +99,44 @@ __attribute__((flatten)) static const char *skip_container(const char *at, const
     return NULL;
 }
 
-const char *json_skip_value(const char *at, const char *end) {
-    return skip_value(at, end, 0);
+struct json_skipper json_skipper_of(struct slice text, const struct name_set *wanted) {
+    const char *end = text.data + text.size;
+    const char *at = json_skip_space(text.data, end);
+    return (struct json_skipper){wanted, wanted && sees(at, end, '{') ? at + 1 : NULL, end};
+}
+
+struct member {
+    bool unwanted;
+    struct slice value;
+};
+
+static bool next_member(struct json_skipper *skipper, struct member *member) {
+    const char *end = skipper->end;
+    const char *name = json_skip_space(skipper->at, end);
+    const char *value = skip_name(name, end);
+    const char *value_end = value ? skip_value(value, end, 1) : NULL;
+    const char *after = value_end ? json_skip_space(value_end, end) : end;
+    skipper->at = sees(after, end, ',') ? after + 1 : NULL;
+    if (!skipper->at && !sees(after, end, '}'))
+        return false;
+    /* A name with an escape in it may be any. */
+    const char *name_end = json_find_special(++name, end);
+    struct slice plain = {name, (size_t)(name_end - name)};
+    member->unwanted = *name_end == '"' && name_set_find(skipper->wanted, plain) == NAME_ABSENT;
+    member->value = (struct slice){value, (size_t)(value_end - value)};
+    return true;
+}
+
+__attribute__((flatten)) bool json_next_unwanted(struct json_skipper *skipper,
+                                                 struct slice *stretch) {
+    *stretch = (struct slice){0};
+    for (struct member member; skipper->at && next_member(skipper, &member);) {
+        if (member.unwanted) {
+            stretch->data = stretch->data ? stretch->data : member.value.data;
+            stretch->size = (size_t)(member.value.data - stretch->data) + member.value.size;
+        } else if (stretch->data) {
+            break;
+        }
+    }
+    return stretch->data != NULL;
 }

@@ -65,7 +65,8 @@ static void on_close(struct sink *sink) {
 
 void picker_init(struct picker *picker, const struct picks *picks) {
     *picker = (struct picker){
-        .sink = {on_start, on_scalar, on_open, on_member, on_close},
+        .sink = {on_start, on_scalar, on_open, on_member, on_close,
+                 .only_members = picks->whole ? NULL : &picks->fields},
         .fields = allocate(picks->fields.count, sizeof *picker->fields),
         .offsets = allocate(picks->fields.count, sizeof *picker->offsets),
         .picks = picks,

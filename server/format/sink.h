@@ -5,6 +5,7 @@
  * only as long as the call. A reader that fails may stop anywhere. */
 #pragma once
 
+#include "value/name_set.h"
 #include "value/value.h"
 
 /* The first member of the struct that receives the events. */
@@ -16,6 +17,8 @@ struct sink {
     /* Names the next value of an object. False asks for that value not to be sent. */
     bool (*member)(struct sink *sink, struct slice name);
     void (*close)(struct sink *sink);
+    /* If set, no other member of a root object is wanted, so a reader need not name the others. */
+    const struct name_set *only_members;
 };
 
 /* All the events of a source that is one scalar. Always true. */

@@ -52,14 +52,14 @@ static void require_round_trip(const struct value *value) {
     buffer_free(&json);
 }
 
-/* Within a large field that is not wanted, the text meets the short cut past yajl. Unless it holds
+/* Within a field that is not wanted, the text meets the short cut past yajl. Unless it holds
  * a lone surrogate, it must be judged there just as yajl judges it. */
 static void require_same_judgement(struct slice text) {
     struct buffer message = {0};
     struct error error;
-    buffer_printf(&message, "{\"unwanted\":[%500s", "");
+    buffer_printf(&message, "{\"unwanted\":");
     buffer_append_slice(&message, text);
-    buffer_printf(&message, "],\"a\":1}");
+    buffer_printf(&message, ",\"a\":1}");
     bool skipped = read_into(&picked, buffer_slice(&message));
     bool read = json_read(reader, buffer_slice(&message), &whole.sink, &error);
     require(read == skipped || (skipped && strstr(error.text, "lone surrogate")));

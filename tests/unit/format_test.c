@@ -78,25 +78,40 @@ Test(json, the_last_of_repeated_names_wins) {
     assert_is(run("k", json(text)), json("{'c':2,'b':2,'d':'\\t'}"));
 }
 
-static const char *after_large_field(const char *contents, const char *rest) {
+static const char *after_unread_field(const char *contents, const char *rest) {
     char *text = text_of("{'a':1,'x':[%999s%s]%s", "", contents, rest);
     const char *result = run("k", json(text));
     free(text);
     return result;
 }
 
-Test(json, a_large_field_that_is_not_read_is_still_checked) {
+Test(json, a_field_that_is_not_read_is_still_checked) {
     stream("select = a");
-    assert_is(after_large_field("{'a' : [-0.5e+1, true,false,null,'\\u00e9\\''], 'b':{}}", "}"),
+    assert_is(after_unread_field("{'a' : [-0.5e+1, true,false,null,'\\u00e9\\''], 'b':{}}", "}"),
               json("{'a':1}"));
-    assert_is(after_large_field("", " ,'y':[],'a':[2]}"), json("{'a':[2]}"));
+    assert_is(after_unread_field("", " ,'y':[],'a':[2]}"), json("{'a':[2]}"));
     const char *faults[] = {"1,",      "01",   "1.",    "-",     "1e",       "nul", "'\\x'",
                             "'\\u12'", "'\t'", "{1:1}", "{'a'}", "{'a':1,}", "[}",  "1 2"};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
-        assert_holds(after_large_field(faults[i], "}"), "failed: the value is not JSON");
-    assert_holds(after_large_field("", ".5}"), "not JSON near byte 101");
-    assert_holds(after_large_field("", ""), "cut off");
-    assert_holds(after_large_field("", "}}"), "trailing bytes after its JSON ends at byte 1013");
+        assert_holds(after_unread_field(faults[i], "}"), "failed: the value is not JSON");
+    assert_holds(after_unread_field("", ".5}"), "not JSON near byte 101");
+    assert_holds(after_unread_field("", ""), "cut off");
+    assert_holds(after_unread_field("", "}}"), "trailing bytes after its JSON ends at byte 1013");
+}
+
+Test(json, fields_that_are_read_are_found_among_any_others) {
+    stream("select = a, b");
+    const char *texts[] = {
+        "{'x':1,'a':1,'y':{'a':3},'z':'}','b':2}",
+        " { 'x' : [ ] , 'y':0 , 'a' : 1 , 'b' : 2 , '' : null } ",
+        "{'a':0,'b':2,'x':0,'y':0,'\\u0061':1,'z':0}",
+        "{'x':0,'a\\'':0,'ab':0,'a':1,'y':-1e9,'b':2,'z':7}",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_is(run("k", json(texts[i])), json("{'a':1,'b':2}"));
+    assert_holds(run("k", json("{'a':1,'x':1,'y':2")), "cut off");
+    assert_holds(run("k", json("{'a':1,'x':1,}")), "not JSON");
+    assert_holds(run("k", json("{'a':1,'x':1,'y':2x}")), "not JSON");
 }
 
 static char *nested(size_t depth) {
