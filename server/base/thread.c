@@ -4,8 +4,10 @@
 #include "base/log.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,7 +27,7 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
 
 void thread_set_pace(enum thread_pace pace) {
     static const uint64_t turn_ns[] = {[PACE_PROMPT] = 100000, [PACE_BULK] = 20000000};
-    enum { NOT_INHERITED = 1 };
+    enum { NOT_INHERITED = 1, BULK_NICENESS = 5 };
     /* The kernel's sched_attr, which glibc declares only from 2.41. */
     struct {
         uint32_t size, policy;
@@ -38,8 +40,24 @@ void thread_set_pace(enum thread_pace pace) {
         attributes.policy != SCHED_OTHER)
         return;
     attributes.flags |= pace == PACE_PROMPT ? NOT_INHERITED : 0;
+    attributes.nice += pace == PACE_BULK ? BULK_NICENESS : 0;
     attributes.runtime_ns = turn_ns[pace];
     syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void thread_give_way(void) {
+    enum { STEPS_PER_LOOK = 64, TURN_US = 200 };
+    static _Thread_local unsigned steps;
+    static _Thread_local int64_t due_us;
+    if (++steps % STEPS_PER_LOOK != 0)
+        return;
+    int64_t began_us = clock_steady_us();
+    if (began_us < due_us)
+        return;
+    sched_yield();
+    /* The next turn is as long as the wait was, so that a busy machine cannot starve the loop. */
+    int64_t now_us = clock_steady_us();
+    due_us = now_us + MAX(TURN_US, now_us - began_us);
 }
 
 void monitor_init(struct monitor *monitor) {

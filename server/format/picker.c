@@ -20,7 +20,7 @@ static void on_start(struct sink *sink, struct slice source) {
 
 static bool outlasts_event(const struct picker *picker, const struct value *scalar) {
     return !value_has_bytes(scalar) ||
-           (uintptr_t)scalar->bytes.data - (uintptr_t)picker->source.data <= picker->source.size;
+           (uintptr_t)scalar->bytes.data - (uintptr_t)picker->source.data < picker->source.size;
 }
 
 static void on_scalar(struct sink *sink, const struct value *scalar) {

@@ -27,7 +27,6 @@ void vigil_init(struct vigil *vigil, struct event_base *base) {
 }
 
 void vigil_free(struct vigil *vigil) {
-
     event_free(vigil->look);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "store/cursor.h"
 #include "store/folders.h"
 #include "store/sorter.h"
@@ -130,6 +131,7 @@ static bool merge(struct builder *builder, const struct build_plan *plan, struct
                     : !changed.key.data ? -1
                                         : slice_compare(base.key, changed.key);
         struct entry entry = base;
+        thread_give_way();
         if (order >= 0 && !gather_changes(builder, &changed, &entry, error))
             return false;
         if (order == 0)

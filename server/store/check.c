@@ -1,4 +1,5 @@
 /* The pass over a whole generation, which proves it sound and makes it quick to read. */
+#include "base/thread.h"
 #include "store/internal.h"
 
 static bool visit_entries(struct view *view, struct shortcuts *shortcuts,
@@ -8,6 +9,7 @@ static bool visit_entries(struct view *view, struct shortcuts *shortcuts,
             return true;
         if (cancelled && *cancelled)
             return fail(error, ERROR_UNAVAILABLE, "the check was cancelled");
+        thread_give_way();
         uint64_t hash = stored_key_hash(walk.entry.key);
         filter_add(&view->generation->filter, hash);
         if (shortcuts)

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "store/numbers.h"
 
 #include <stdio.h>
@@ -82,6 +83,7 @@ static size_t item_size(struct entry entry) {
 static int compare_handles(const void *left, const void *right, void *items) {
     const struct handle *a = left;
     const struct handle *b = right;
+    thread_give_way();
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
     return slice_compare(item_at((char *)items + a->at).key, item_at((char *)items + b->at).key);
@@ -105,6 +107,7 @@ static bool write_run(struct sorter *sorter, struct error *error) {
     sort_handles(sorter, handles, count);
     for (size_t i = 0; i < count; i++) {
         const char *item = sorter->items.data + handles[i].at;
+        thread_give_way();
         if (fwrite_unlocked(item, item_size(item_at(item)), 1, sorter->file) != 1)
             break;
     }

@@ -9,6 +9,7 @@
 
 struct view;
 
+/* Takes null too. */
 void view_close(struct view *view);
 
 const struct manifest *view_manifest(const struct view *view);

@@ -119,6 +119,7 @@ bool writer_decode(struct writer *writer, change_sink *sink, void *context, stru
     for (size_t i = 0; i < count; i++) {
         struct record record;
         struct row_change change;
+        thread_give_way();
         batch_record(writer->batch, i, &record);
         if (!decode_patiently(writer, &record, &change, error))
             return false;

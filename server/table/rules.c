@@ -66,8 +66,7 @@ bool rules_deletes_kept(const struct table_options *options, const struct topic_
     return !facts->settings.compacted || unconfirmed_ms <= retention_ms ||
            fail(why, ERROR_INVALID,
                 "it is behind and was last confirmed %.1f s ago, but compaction keeps deletes for "
-                "only "
-                "%.1f s (delete.retention.ms)",
+                "only %.1f s (delete.retention.ms)",
                 (double)unconfirmed_ms / 1000, (double)retention_ms / 1000);
 }
 

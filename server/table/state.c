@@ -99,6 +99,7 @@ void table_note_trouble(struct table *table, struct error *kept, const struct er
 static struct table_figures figures_of(const struct table *table) {
     const struct manifest *manifest = &table->manifest;
     bool has_timestamp = table->generation && manifest->newest_timestamp > 0;
+    int64_t newest_age_ms = clock_wall_ms() - manifest->newest_timestamp;
     int64_t lag = table->generation && table->latest.number
                       ? rules_lag(manifest, &table->latest.facts)
                       : METRIC_UNKNOWN;
@@ -111,8 +112,7 @@ static struct table_figures figures_of(const struct table *table) {
         .records_read = table->records_read,
         .lag = table->load_size ? table->load_lag : lag,
         .load_size = table->load_size,
-        .newest_row_age_ms =
-            has_timestamp ? MAX(0, clock_wall_ms() - manifest->newest_timestamp) : METRIC_UNKNOWN,
+        .newest_row_age_ms = has_timestamp ? MAX(0, newest_age_ms) : METRIC_UNKNOWN,
         .confirmed_age_ms = table->confirmed_round ? confirmed_age_ms(table) : METRIC_UNKNOWN,
         .rebuilds = table->rebuilds,
         .file_bytes = table->generation ? generation_file_bytes(table->generation) : 0,

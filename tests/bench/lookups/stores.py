@@ -72,7 +72,8 @@ class Ktabled:
 
     def _await_rows(self) -> None:
         read = self._rows * self._loads
-        self.server.wait_table("t", PATIENCE, state="ready", records_read=read, lag=0)
+        applied = {"state": "ready", "records_read": read, "lag": 0, "load_size": 0}
+        self.server.wait_table("t", PATIENCE, **applied)
 
 
 class Redis(Daemon):
