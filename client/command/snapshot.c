@@ -160,9 +160,9 @@ const struct command snapshot_command = {
         "Streams and lookups go on meanwhile. The file has mode 0600, and appears only when it\n"
         "is whole and synced. In a folder it is named after the table and the time. Standard\n"
         "output is -. `ktabled verify`, `restore` and `sync` read it.\n",
-    .examples =
-        "ktable snapshot --keep 7 blacklist /var/backups/ktabled\n"
-        "ktable snapshot blacklist - | ssh new-machine ktabled restore -c FILE blacklist -\n",
+    .examples = "ktable snapshot --keep 7 blacklist /var/backups/ktabled\n"
+                "ktable snapshot blacklist - | ssh HOST sudo -u ktabled ktabled restore -c FILE "
+                "blacklist -\n",
     .fewest = 2,
     .most = 2,
     .options = TAKES(KEEP),

@@ -10,12 +10,11 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 
 enum thread_pace {
     PACE_PROMPT, /* short turns on a processor, which come soon after waking */
-    PACE_BULK, /* long turns that others may cut short, and a third of their share when all are busy
-                */
+    PACE_BULK,   /* long turns, which others may cut short, at a third of their weight */
 };
 
-/* For the calling thread and, unless it is prompt, those that it starts. Linux heeds the
- * length of turns from 6.12. */
+/* For the calling thread and, unless it is prompt, those that it starts. Linux heeds the length of
+ * turns from 6.12. */
 void thread_set_pace(enum thread_pace pace);
 
 /* For each step of a long loop. Several times a millisecond it lets others who wait for this

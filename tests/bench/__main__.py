@@ -9,6 +9,7 @@ examples:
 import argparse
 import os
 import re
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -20,8 +21,8 @@ from bench import lookups, snapshots, streams
 from bench.publish import publish
 from bench.results import Result, markdown, write_json
 from bench.suite import Bench, Workload, say
-from harness import run
 from harness.peer import JAVA
+from harness.programs import rdkafka_of
 
 SUITES = [streams, lookups, snapshots]
 WORKLOADS: dict[str, Workload] = {w.name: w for suite in SUITES for w in suite.WORKLOADS}
@@ -44,27 +45,28 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if args.publish and (args.scale != 1 or args.alone or args.profile):
         parser.error("only full, undisturbed runs are published")
+    if args.profile and not shutil.which("perf"):
+        parser.error("--profile needs perf, which Debian has in linux-perf")
     for pattern in args.names:
         if not any(fnmatch(name, pattern) for name in WORKLOADS):
             parser.error(f"no workload is named {pattern}; --help lists them")
     return args
 
 
-def describe_machine() -> str:
+def describe_machine(build: Path) -> str:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     java = subprocess.check_output([JAVA, "--version"], text=True).split()[1].split("-")[0]
-    rdkafka = re.findall(r"librdkafka [\d.]+", run("ktabled", "--version").stdout)
     cores = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else 'a CPU'}"
-    return ", ".join([cores, f"{memory:.0f} GiB", f"Java {java}", *rdkafka])
+    return ", ".join([cores, f"{memory:.0f} GiB", f"Java {java}", rdkafka_of(build)])
 
 
 def measure(workload: Workload, args: argparse.Namespace) -> Result:
     say(f"{workload.name}: {workload.summary}")
-    machine = describe_machine()
     with tempfile.TemporaryDirectory(prefix="ktabled-bench-") as folder, ExitStack() as cleanup:
-        figures = workload.run(Bench(Path(folder), cleanup, args.scale, args.alone, args.profile))
-    return Result(workload.name, workload.summary, machine, list(figures))
+        bench = Bench(Path(folder), cleanup, args.scale, args.alone, args.profile)
+        figures = workload.run(bench)
+    return Result(workload.name, workload.summary, describe_machine(bench.build), list(figures))
 
 
 def main() -> None:

@@ -5,10 +5,9 @@ from html import escape
 
 from bench.results import Result, markdown, read_json, times, write_json
 from harness import ROOT
+from harness.pages import fill_page
 
 PAGE = ROOT / "docs/benchmarks.md"
-BEGIN = "<!-- ops/bench --publish writes from here -->\n"
-END = "<!-- to here -->\n"
 
 LABEL_WIDTH, BAR_WIDTH, ROW_HEIGHT, MARGIN = 400, 340, 20, 50
 AXIS = (0.5, 1, 2, 4, 8, 16, 32, 64)
@@ -23,14 +22,12 @@ def publish(fresh: list[Result], order: list[str]) -> None:
     results = read_json(remembered)
 
     PAGE.with_suffix(".svg").write_text(chart(results), encoding="utf-8")
-    before, rest = PAGE.read_text(encoding="utf-8").split(BEGIN)
     parts = [
         "![How many times better ktabled is than the best rival](benchmarks.svg)\n",
         machines(results),
         *map(markdown, results),
     ]
-    region = "\n".join([BEGIN, *parts, END])
-    PAGE.write_text(before + region + rest.split(END)[1], encoding="utf-8")
+    fill_page(PAGE, "ops/bench --publish", "\n".join(parts))
 
 
 def machines(results: list[Result]) -> str:

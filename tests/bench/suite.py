@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from harness import Cluster
+from harness import BUILD, Cluster
 
 BROKER_JVM = "-Xms1g -Xmx1g -XX:+UseParallelGC"
 
@@ -50,6 +50,7 @@ class Bench:
     scale: float = 1.0
     alone: bool = False  # leave the rivals out
     profile: Path | None = None  # where perf is to record ktabled
+    build: Path = BUILD  # a workload may choose another
 
     @cached_property
     def kafka(self) -> Cluster:

@@ -6,7 +6,6 @@ examples:
 """
 
 import argparse
-import re
 import signal
 import sys
 import tempfile
@@ -17,15 +16,15 @@ from pathlib import Path
 from faults.cases import FAULTS, Fault
 from faults.programs import KafkaStreams, Ktabled, Program
 from faults.trial import Trial
-from harness import DEPS, ROOT, Cluster, run
+from harness import DEPS, ROOT, Cluster
+from harness.pages import fill_page
+from harness.programs import rdkafka_of
 from harness.tables import QUICK_CLEANER
 
 PROGRAMS: list[type[Program]] = [KafkaStreams, Ktabled]
 AT_ONCE = 2  # of each program
 BROKER = {**QUICK_CLEANER, "auto.create.topics.enable": "false"}
 PAGE = ROOT / "docs/faults.md"
-BEGIN = "<!-- ops/faults --publish writes from here -->\n"
-END = "<!-- to here -->\n"
 
 Outcomes = dict[tuple[Fault, type[Program]], str]
 
@@ -73,11 +72,10 @@ def observe(faults: list[Fault], folder: Path, patience: int) -> Outcomes:
 
 def markdown(faults: list[Fault], outcomes: Outcomes, patience: int) -> str:
     [jar] = DEPS.glob("peer/kafka-streams-*.jar")
-    [rdkafka] = re.findall(r"librdkafka [\d.]+", run("ktabled", "--version").stdout)
     rows = [["fault", *(kind.name for kind in PROGRAMS)], ["---"] * (1 + len(PROGRAMS))]
     rows += [[fault.title, *(outcomes[fault, kind] for kind in PROGRAMS)] for fault in faults]
     return (
-        f"Kafka Streams {jar.stem.rpartition('-')[2]}, and ktabled on {rdkafka}, "
+        f"Kafka Streams {jar.stem.rpartition('-')[2]}, and ktabled on {rdkafka_of()}, "
         f"each with {patience} s to recover.\n\n" + "".join(f"| {' | '.join(r)} |\n" for r in rows)
     )
 
@@ -90,8 +88,7 @@ def main() -> None:
         outcomes = observe(faults, (args.logs or Path(scratch)).resolve(), args.patience)
     print(table := markdown(faults, outcomes, args.patience))
     if args.publish:
-        before, rest = PAGE.read_text(encoding="utf-8").split(BEGIN)
-        PAGE.write_text(f"{before}{BEGIN}\n{table}\n{END}{rest.split(END)[1]}", encoding="utf-8")
+        fill_page(PAGE, "ops/faults --publish", table)
 
 
 if __name__ == "__main__":

@@ -56,3 +56,9 @@ def run(
             f"{program} exited with {done.returncode}, not {status}:\n{done.stdout}{done.stderr}"
         )
     return done
+
+
+def rdkafka_of(build: Path = BUILD) -> str:
+    """Such as "librdkafka 2.0.2"."""
+    [name] = re.findall(r"librdkafka [\d.]+", run(build / "ktabled", "--version").stdout)
+    return str(name)

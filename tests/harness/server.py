@@ -11,7 +11,7 @@ from typing import Any
 import msgpack
 
 from harness.daemon import Daemon
-from harness.programs import BUILD, run
+from harness.programs import BUILD, rdkafka_of, run
 from harness.waiting import PATIENCE, wait_until
 
 
@@ -150,7 +150,7 @@ class Server(Daemon):
 
     def has_old_librdkafka(self) -> bool:
         """Whether it is Debian 12's, which knows no leader epochs or topic ids."""
-        return "librdkafka 2.0." in run(self._build / "ktabled", "--version").stdout
+        return rdkafka_of(self._build).startswith("librdkafka 2.0.")
 
     def _answers(self) -> bool:
         self.assert_running()

@@ -139,11 +139,12 @@ class Lookups:
                 for name, load, target in THROUGHPUTS
             ]
         round_trip = partial(trials.generate, Load(), "median_us")
-        return [
-            *figures,
+        figures += [
             figure("one client, median round trip", "µs", round_trip, 1),
             figure("the command, 1M keys on its input", "s", trials.command_seconds, 1),
             figure("Python, get", "µs", trials.python_get_us, 1),
             figure("Python, a key of an mget of 100", "µs", trials.python_mget_us, 1),
-            figure("99th percentile during a reload", "µs", trials.reload_p99, None, rounds=1),
         ]
+        p99 = figure("99th percentile during a reload", "µs", trials.reload_p99, None, rounds=1)
+        limited = Figure("the same, against its limit", "µs", p99.ours, {"limit": 1000}, target=1)
+        return [*figures, p99, limited]

@@ -5,6 +5,7 @@ import itertools
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 from bench import data
@@ -48,29 +49,31 @@ class Dataset:
     def rewriting_rows(self, per_second: int) -> Iterator[None]:
         """Meanwhile, write rows again with one more hash, which no message has."""
         done = threading.Event()
+        with ThreadPoolExecutor() as pool:
+            rewriting = pool.submit(self._rewrite_rows, per_second, done) if per_second else None
+            try:
+                yield
+            finally:
+                done.set()
+        if rewriting:
+            rewriting.result()
 
-        def rewrite() -> None:
-            producer = self.kafka.producer({"delivery.report.only.error": True})
-            rows = iter(self.job.tables(self.shape)["blacklist"])
-            began, sent = time.monotonic(), 0
-            while not done.wait(0.01):
-                due = int((time.monotonic() - began) * per_second)
-                extra = b'"hashes":"%x,' % time.time_ns()
-                for key, row in itertools.islice(rows, due - sent):
-                    producer.produce(
-                        self.tables["blacklist"], row.replace(b'"hashes":"', extra), key
-                    )
-                sent = due
-                producer.poll(0)
-            producer.flush()
-
-        writer = threading.Thread(target=rewrite if per_second else None)
-        writer.start()
-        try:
-            yield
-        finally:
-            done.set()
-            writer.join()
+    def _rewrite_rows(self, per_second: int, done: threading.Event) -> None:
+        topic = self.tables["blacklist"]
+        before = sum(self.kafka.end_offsets(topic))
+        producer = self.kafka.producer({"delivery.report.only.error": True})
+        rows = iter(self.job.tables(self.shape)["blacklist"])
+        began, sent = time.monotonic(), 0
+        while not done.wait(0.01):
+            due = int((time.monotonic() - began) * per_second)
+            extra = b'"hashes":"%x,' % time.time_ns()
+            for key, row in itertools.islice(rows, due - sent):
+                producer.produce(topic, row.replace(b'"hashes":"', extra), key)
+            sent = due
+            producer.poll(0)
+        producer.flush()
+        if (written := sum(self.kafka.end_offsets(topic)) - before) != sent:
+            raise RuntimeError(f"only {written} of {sent} rows were rewritten")
 
     def _inputs(self) -> Iterator[tuple[bytes, bytes, int]]:
         for message in data.messages(self.shape, range(self.shape.messages)):

@@ -10,7 +10,7 @@ from bench.streams.dataset import Dataset
 from bench.streams.jobs import Blacklist
 from bench.streams.trial import Trial
 from bench.suite import Bench, Figure, say
-from harness import BUILD, ROOT, Peer, Server, run
+from harness import ROOT, Peer, Server, run
 
 OURS = "ktabled"
 
@@ -96,10 +96,9 @@ class StreamWorkload:
         return Trial(dataset, bench.cleanup.enter_context(closing(peer)), peer.group, sink)
 
     def _ktabled(self, bench: Bench, dataset: Dataset) -> Trial:
-        build = BUILD
         if self.distro_rdkafka:
             run(ROOT / "ops/setup", "distro", timeout=600)
-            build = ROOT / "build-distro"
+            bench.build = ROOT / "build-distro"
         sink = bench.kafka.topic("ktabled-output", self.shape.partitions)
         config = [
             self.job.start_services(bench.cleanup),
@@ -116,6 +115,8 @@ class StreamWorkload:
             self.job.screening,
             self.job.shaping,
         ]
-        server = Server(bench.folder / OURS, bench.kafka.address, "\n".join(config), build=build)
+        server = Server(
+            bench.folder / OURS, bench.kafka.address, "\n".join(config), build=bench.build
+        )
         bench.cleanup.enter_context(closing(server))
         return Trial(dataset, server, server.group("messages"), sink, bench.profile)
