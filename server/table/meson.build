@@ -3,9 +3,11 @@ server_sources += files(
   'checker.c',
   'intake.c',
   'load.c',
+  'publish.c',
   'rules.c',
   'state.c',
   'table.c',
   'upkeep.c',
+  'waits.c',
   'writer.c',
 )

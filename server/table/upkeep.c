@@ -107,3 +107,8 @@ bool writer_upkeep(struct writer *writer, struct error *error) {
     error->code = ERROR_UNAVAILABLE;
     return fail_within(error, "cannot tidy its file");
 }
+
+int64_t writer_forget_before_ms(const struct writer *writer) {
+    return clock_wall_ms() -
+           rules_tombstone_retention_ms(writer->table->options, &writer->round.facts);
+}

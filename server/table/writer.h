@@ -39,18 +39,19 @@ struct writer {
     struct buffer sweep_place;
 };
 
-/* intake.c */
+/* waits.c */
 
-/* False once the table is stopping or to be rebuilt. Every wait below ends then. */
+/* False once the table is stopping or to be rebuilt. Every wait below ends then. The first is
+ * for use inside the monitor. */
+bool writer_is_wanted(const struct writer *writer, struct error *error);
 bool writer_may_go_on(struct writer *writer, struct error *error);
 void writer_pause(struct writer *writer, int64_t pause_ms);
 void writer_note_trouble(struct writer *writer, const struct error *trouble);
 
-/* Begins a rebuild for this reason, and returns false. */
-bool writer_give_up_rows(struct writer *writer, struct error *why);
-
 /* Takes the latest round, once that is the ticket's or later. */
 bool writer_await_round(struct writer *writer, uint64_t ticket, struct error *error);
+
+/* intake.c */
 
 /* Fetches into the batch, and moves the manifest's bookmarks past it. *moved says if any did. */
 bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct error *error);
@@ -58,6 +59,11 @@ bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct err
 /* Empties the batch, handing on each change. */
 typedef bool change_sink(void *context, const struct row_change *change, struct error *error);
 bool writer_decode(struct writer *writer, change_sink *sink, void *context, struct error *error);
+
+/* publish.c */
+
+/* Begins a rebuild for this reason, and returns false. */
+bool writer_give_up_rows(struct writer *writer, struct error *why);
 
 /* Gives up the rows if deletes that it has not read may be gone. */
 bool writer_deletes_kept(struct writer *writer, struct error *error);
@@ -69,9 +75,6 @@ bool writer_vouch(struct writer *writer, uint64_t ticket, struct error *error);
 /* Takes over the caller's hold on a generation, or none, and starts checking it. */
 void writer_take_up(struct writer *writer, struct generation *generation);
 bool writer_publish(struct writer *writer, struct error *error);
-
-/* Deletes read before this time have no more use. */
-int64_t writer_forget_before_ms(const struct writer *writer);
 
 /* load.c */
 
@@ -90,3 +93,6 @@ bool writer_upkeep(struct writer *writer, struct error *error);
 
 /* Stores when the table was last confirmed, and nothing else. */
 bool writer_store_confirmation(struct writer *writer, struct error *error);
+
+/* Deletes read before this time have no more use. */
+int64_t writer_forget_before_ms(const struct writer *writer);
