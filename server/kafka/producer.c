@@ -169,25 +169,19 @@ static rd_kafka_resp_err_t enqueue(struct producer *producer, rd_kafka_topic_t *
                                    const struct record *record) {
     size_t weight = RECORD_OVERHEAD + record->key.size + record->value.size;
     rd_kafka_headers_t *headers = headers_of(record, &weight);
-    const rd_kafka_vu_t parts[] = {
-        {RD_KAFKA_VTYPE_RKT, {.rkt = topic}},
-        {RD_KAFKA_VTYPE_PARTITION, {.i32 = record->partition}},
-        {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
-        {RD_KAFKA_VTYPE_KEY, {.mem = {(void *)record->key.data, record->key.size}}},
-        {RD_KAFKA_VTYPE_VALUE, {.mem = {(void *)record->value.data, record->value.size}}},
-        /* librdkafka would write 0 as the present. The nearest that it can write is 1. */
-        {RD_KAFKA_VTYPE_TIMESTAMP, {.i64 = record->timestamp ? record->timestamp : 1}},
-        {RD_KAFKA_VTYPE_OPAQUE, {.ptr = (void *)weight}}, /* NOLINT(performance-no-int-to-ptr) */
-        {RD_KAFKA_VTYPE_HEADERS, {.headers = headers}},
-    };
-    rd_kafka_error_t *outcome = rd_kafka_produceva(producer->client.handle, parts, COUNT_OF(parts));
-    if (!outcome) {
+    /* librdkafka would write 0 as the present. The nearest that it can write is 1. */
+    int64_t timestamp = record->timestamp ? record->timestamp : 1;
+    void *opaque = (void *)weight; /* NOLINT(performance-no-int-to-ptr) */
+    rd_kafka_resp_err_t code = rd_kafka_producev(
+        producer->client.handle, RD_KAFKA_V_RKT(topic), RD_KAFKA_V_PARTITION(record->partition),
+        RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
+        RD_KAFKA_V_KEY(record->key.data, record->key.size),
+        RD_KAFKA_V_VALUE((void *)record->value.data, record->value.size),
+        RD_KAFKA_V_TIMESTAMP(timestamp), RD_KAFKA_V_OPAQUE(opaque), RD_KAFKA_V_HEADERS(headers),
+        RD_KAFKA_V_END);
+    if (!code)
         producer->queued_bytes += weight;
-        return RD_KAFKA_RESP_ERR_NO_ERROR;
-    }
-    rd_kafka_resp_err_t code = rd_kafka_error_code(outcome);
-    rd_kafka_error_destroy(outcome);
-    if (headers)
+    else if (headers)
         rd_kafka_headers_destroy(headers);
     return code;
 }

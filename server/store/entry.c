@@ -3,6 +3,7 @@
 #include "store/numbers.h"
 
 #include <openssl/sha.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { VERSION_HEAD_SIZE = 1 + 4 + 8 + 8 };

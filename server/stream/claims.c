@@ -94,7 +94,7 @@ static bool accept_partitions(struct worker *worker, struct error *error) {
     bool claimed = claim_all(worker, granted, count, error);
     free(granted);
     if (claimed)
-        log_info(worker->stream->subject, "has %zu partitions in group %s", count,
+        log_info(worker->stream->subject, "has %zu of the partitions in group %s", count,
                  worker->stream->options->group);
     return claimed;
 }

@@ -31,7 +31,11 @@ struct value {
 };
 
 static inline struct value value_null(enum null_cause cause) {
-    return (struct value){.kind = VALUE_NULL, .cause = cause, .bytes = {0}};
+    /* Copying one is quicker than putting one together, which stalls the processor. */
+    static const struct value nulls[] = {{.cause = NULL_NO_ROW, .bytes = {0}},
+                                         {.cause = NULL_STATED, .bytes = {0}},
+                                         {.cause = NULL_MISSING, .bytes = {0}}};
+    return nulls[cause - NULL_NO_ROW];
 }
 
 static inline struct value value_boolean(bool boolean) {

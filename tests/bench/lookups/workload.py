@@ -120,15 +120,11 @@ class Lookups:
         trials = Trials(bench, rows)
 
         def figure(
-            name: str,
-            unit: str,
-            measure: Callable[[Store], float],
-            target: float | None,
-            rounds: int = ROUNDS,
+            name: str, unit: str, measure: Callable[[Store], float], target: float | None
         ) -> Figure:
             """The stores take turns, so that a noisy moment falls on both."""
             say(name)
-            turns = [[measure(store) for store in (ours, *rivals.values())] for _ in range(rounds)]
+            turns = [[measure(store) for store in (ours, *rivals.values())] for _ in range(ROUNDS)]
             own, *others = map(statistics.median, zip(*turns, strict=True))
             beside = dict(zip(rivals, others, strict=True))
             return Figure(name, unit, own, beside, unit == "keys/s", target)
@@ -145,6 +141,6 @@ class Lookups:
             figure("Python, get", "µs", trials.python_get_us, 1),
             figure("Python, a key of an mget of 100", "µs", trials.python_mget_us, 1),
         ]
-        p99 = figure("99th percentile during a reload", "µs", trials.reload_p99, None, rounds=1)
+        p99 = figure("99th percentile during a reload", "µs", trials.reload_p99, None)
         limited = Figure("the same, against its limit", "µs", p99.ours, {"limit": 1000}, target=1)
         return [*figures, p99, limited]
