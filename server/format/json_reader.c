@@ -170,8 +170,7 @@ static enum surrogate surrogate_at(const char *at, const char *end) {
     return tolower(at[3]) < 'c' ? SURROGATE_HIGH : SURROGATE_LOW;
 }
 
-/* yajl would turn a lone surrogate into other text. Marked, it is an error only where it is read.
- */
+/* yajl would turn a lone surrogate into other text. Marked, it is an error only where read. */
 static struct slice mark_lone_surrogates(struct buffer *marked, struct slice text) {
     const char *end = text.data + text.size;
     marked->size = 0;

@@ -21,8 +21,7 @@ static void errand_free(struct errand *errand) {
     free(errand);
 }
 
-/* Leaves the monitor. Whichever comes last, the call's return or the caller's leaving, tidies up.
- */
+/* Leaves the monitor. The later of the call's return and the caller's leaving tidies up. */
 static void depart(struct errand *errand) {
     bool last = errand->returned && errand->tidy;
     monitor_leave(&errand->monitor);

@@ -15,8 +15,7 @@ struct lines {
     int64_t number; /* of the line last given */
 };
 
-/* The line has no ending or byte-order mark, and lasts until the next call. At the end it is null.
- */
+/* The line has no ending or byte-order mark, and lasts until the next call. Null at the end. */
 bool lines_next(struct lines *lines, struct slice *line, struct error *error);
 
 #define fail_on_line(error, line, ...) \

@@ -27,8 +27,7 @@ bool topic_survey(struct topic *topic, struct error *error);
 /* Where private files go: $TMPDIR, or else /var/tmp, which unlike /tmp is never held in memory. */
 const char *scratch_folder(void);
 
-/* The table as its topic makes it now, whatever state it would be in. The caller closes the view.
- */
+/* The table as its topic makes it now, whatever state it would be in. The caller closes it. */
 struct view *topic_replay(struct topic *topic, struct error *error);
 
 /* Becomes the topic's one writer: the transaction of any earlier one, dead or alive, is aborted.

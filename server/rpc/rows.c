@@ -12,7 +12,7 @@ static bool write_value(struct call *call, const struct row *row, unsigned flags
 
     error_set(&call->error, ERROR_INVALID,
               "the row from partition %d offset %" PRId64 " cannot be read: %.*s", row->partition,
-              row->offset, (int)row->value.size, row->value.data);
+              row->offset, SLICE_ARGS(row->value));
     if (!(flags & WIRE_PARTIAL)) {
         call->code = KTABLE_BAD_ROW;
         return false;

@@ -10,8 +10,7 @@ static void look_again(struct vigil *vigil) {
     event_add(vigil->look, &(struct timeval){0});
 }
 
-/* A vigil in vain may have kept the very client from the processor, so each makes the next rarer.
- */
+/* A vigil in vain may have kept the client from the processor, so each makes the next rarer. */
 static void on_look(int descriptor, short what, void *context) {
     struct vigil *vigil = context;
     if (clock_steady_us() - vigil->replied_us < VIGIL_US) {

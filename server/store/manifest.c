@@ -75,7 +75,7 @@ static bool take_text(struct slice *rest, char **text) {
     if (!holds_sized(*rest, 0))
         return false;
     struct slice taken = take_sized(rest);
-    *text = text_of("%.*s", (int)taken.size, taken.data);
+    *text = text_of("%.*s", SLICE_ARGS(taken));
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "kafka/settings.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <xxhash.h>
@@ -26,25 +27,23 @@ static char *member_name(const struct worker *worker) {
 
 /* A member that comes back under its old id is given its old partitions, with no rebalance. So the
  * id must change when the partitions to be shared do. */
-static char *instance_id(const struct worker *worker) {
+static void choose_instance_id(struct worker *worker) {
     const struct stream_options *options = worker->stream->options;
     uint32_t sources = 0;
     for (size_t i = 0; i < options->from_count; i++)
         sources += XXH32(options->from[i], strlen(options->from[i]),
                          (uint32_t)worker->sources[i].partition_count);
     char *name = member_name(worker);
-    char *id = text_of("%s-%08x", name, sources);
+    snprintf(worker->instance_id, sizeof worker->instance_id, "%s-%08x", name, sources);
     free(name);
-    return id;
 }
 
 static bool open_consumer(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
     bool joins = options->partition_count == 0;
-    char *id = joins ? instance_id(worker) : NULL;
+    const char *id = joins ? worker->instance_id : NULL;
     worker->consumer =
         consumer_open(worker->stream->subject, &options->kafka, options->group, id, error);
-    free(id);
     return worker->consumer &&
            (!joins || consumer_join(worker->consumer, options->from, options->from_count, error));
 }
@@ -108,6 +107,7 @@ static bool await_session(struct worker *worker) {
     for (size_t i = 0; i < SINK_COUNT; i++)
         worker->sinks[i] = stream->sinks[i].settings;
     monitor_leave(&stream->monitor);
+    choose_instance_id(worker);
     return going;
 }
 
@@ -155,6 +155,7 @@ static void note_failure(struct worker *worker, const struct error *error) {
                     "its state folder would; it takes a new name");
         worker->instance = random_token();
         worker->was_replaced = true;
+        choose_instance_id(worker);
     } else if (strcmp(worker->last_failure.text, error->text) != 0) {
         log_warning(subject, "going back to its last commit: %s", error->text);
     }

@@ -30,6 +30,7 @@ struct worker {
     size_t index; /* among the stream's workers */
     struct pipeline_runner *runner;
     struct token instance;
+    char instance_id[256];     /* in the group; kept between sessions, so that it can leave */
     bool was_replaced;         /* by another process with its name, so that it took a new one */
     struct error last_failure; /* since the last commit, so that it is logged once */
     struct probe *probe;       /* asked only before a transaction commits */

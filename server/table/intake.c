@@ -55,7 +55,7 @@ static void take_note_of(struct writer *writer, const struct record *record,
         log_warning(writer->table->subject,
                     "the %s at partition %d, offset %" PRId64 " cannot be read: %.*s",
                     change->unreadable_key ? "key" : "row", record->partition, record->offset,
-                    (int)change->row.value.size, change->row.value.data);
+                    SLICE_ARGS(change->row.value));
 }
 
 bool writer_decode(struct writer *writer, change_sink *sink, void *context, struct error *error) {

@@ -1,8 +1,8 @@
 /* What a table's threads share, and nothing outside this folder may include.
  *
  * The prober runs rounds: it asks Kafka where the topic ends. The writer reads the topic into the
- * store and publishes each commit. A round is confirmed once a published commit reaches its ends.
- */
+ * store and publishes each commit. A round is confirmed once a published commit reaches its
+ * ends. */
 #pragma once
 
 #include "base/thread.h"

@@ -1,6 +1,6 @@
 /* One load generator for ktabled and for Redis: only the bytes of a request and of a reply differ.
  * Each client sends a batch of random keys, waits for all its answers, checks them, and repeats.
- * It prints its figures as JSON when the time is up, or on SIGTERM. */
+ * It prints a line as it starts, and its figures as JSON when the time is up, or on SIGTERM. */
 #include "proto/reader.h"
 
 #include <err.h>
@@ -231,6 +231,8 @@ int main(int count, char **words) {
         errx(2, "too many clients or keys, or an mget of 4, which looks like an envelope");
     plan.protocol = strcmp(words[1], "redis") == 0 ? &redis : &ktable;
     signal(SIGTERM, stop);
+    puts("started");
+    fflush(stdout);
 
     double seconds = generate(words[2]);
     qsort(samples, batches, sizeof *samples, compare);

@@ -49,8 +49,6 @@ class Ktabled:
         self._produce()
         self.server.start()
         self._await_rows()
-        # That check shares the cores, and fills the filter that answers most misses.
-        self.server.wait_log("its file is sound")
 
     def prepare_reload(self) -> Callable[[], None]:
         """One transaction, so that the producer is gone by the time that the rows show."""
@@ -74,6 +72,11 @@ class Ktabled:
         read = self._rows * self._loads
         applied = {"state": "ready", "records_read": read, "lag": 0, "load_size": 0}
         self.server.wait_table("t", PATIENCE, **applied)
+        # The new file's check shares the cores, and fills the filter that answers most misses.
+        wait_until(
+            lambda: "its file is sound" in self.server.log.rpartition("t: loading ")[2],
+            "the file's check",
+        )
 
 
 class Redis(Daemon):

@@ -62,7 +62,9 @@ class Trials:
     ) -> float:
         plan = map(str, [self._rows, *vars(load).values()])
         command: list[str | Path] = [self._generator, store.protocol, store.socket, *plan]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as generator:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as generator:
+            assert generator.stdout
+            generator.stdout.readline()
             if during:
                 try:
                     during()
