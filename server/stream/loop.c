@@ -6,6 +6,9 @@
 #include <sys/param.h>
 
 enum {
+    /* While batches keep coming, so many share a round. That leaves as many to work on meanwhile.
+     */
+    BATCHES_PER_ROUND = BACKLOG_BATCHES / 2,
     IDLE_WAIT_MS = 50,
     BARRIER_WAIT_MS = 20,
     /* After this long without progress it stops fetching, so as to poll and keep its place. */
@@ -28,6 +31,7 @@ void worker_drop_backlog(struct worker *worker) {
     batch_empty(backlog_at(worker, worker->backlog_count)->batch);
     while (worker->backlog_count > 0)
         drop_oldest(worker);
+    worker->without_tickets = 0;
     worker->holding = false;
 }
 
@@ -42,11 +46,20 @@ static int fetch_wait_ms(const struct worker *worker) {
 }
 
 /* The tickets are taken after the fetch: that is all there is to "no leak window". */
-static void add_to_backlog(struct worker *worker, struct pending *pending) {
+static void take_tickets(struct worker *worker) {
     const struct stream *stream = worker->stream;
-    for (size_t i = 0; i < stream->table_count; i++)
-        pending->tickets[i] =
-            stream->options->freshness_ms ? 0 : table_barrier_ticket(stream->tables[i]);
+    for (; worker->without_tickets > 0; worker->without_tickets--) {
+        struct pending *pending =
+            backlog_at(worker, worker->backlog_count - worker->without_tickets);
+        for (size_t i = 0; i < stream->table_count && !stream->options->freshness_ms; i++)
+            pending->tickets[i] = table_barrier_ticket(stream->tables[i]);
+    }
+}
+
+static void add_to_backlog(struct worker *worker, struct pending *pending) {
+    for (size_t i = 0; i < worker->stream->table_count; i++)
+        pending->tickets[i] = 0;
+    worker->without_tickets++;
     pending->done = 0;
     worker->supplied_ms = clock_steady_ms();
     if (worker->backlog_count++ == 0)
@@ -112,8 +125,11 @@ bool worker_turn(struct worker *worker, struct error *error) {
     /* New orders may have come of a failed fetch, whose records were dropped. */
     if (drained && worker->stream->orders == worker->orders_followed)
         worker_pass_markers(worker);
-    if (!drained &&
-        !process_oldest(worker, fetched && worker->backlog_count < BACKLOG_BATCHES, error))
+    if (!fetched || worker->without_tickets == BATCHES_PER_ROUND)
+        take_tickets(worker);
+    bool more_to_fetch = fetched && worker->backlog_count < BACKLOG_BATCHES;
+    if (worker->backlog_count > worker->without_tickets &&
+        !process_oldest(worker, more_to_fetch, error))
         return false;
     if ((drained || worker->holding) && !worker_flush(worker, error))
         return false;

@@ -26,7 +26,7 @@ static struct view *fresh_view(struct worker *worker, size_t index, uint64_t *ti
     struct error *why = &worker->hindrance;
     if (*ticket == 0) {
         struct freshness recent = {.max_age_ms = worker->stream->options->freshness_ms};
-        struct view *view = table_view(table, recent, why);
+        struct view *view = recent.max_age_ms ? table_view(table, recent, why) : NULL;
         if (view)
             return view;
         *ticket = table_barrier_ticket(table);

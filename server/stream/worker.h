@@ -55,6 +55,7 @@ struct worker {
     struct pending backlog[BACKLOG_BATCHES + 1];
     size_t oldest;
     size_t backlog_count;
+    size_t without_tickets; /* the newest so many */
     int64_t progress_ms;
     int64_t supplied_ms;      /* when records last came, or none could */
     bool holding;             /* fetching is off until the backlog is gone */
