@@ -6,8 +6,7 @@
 #include <sys/param.h>
 
 enum {
-    /* While batches keep coming, so many share a round. That leaves as many to work on meanwhile.
-     */
+    /* While batches keep coming, so many share a round, and as many are left to work on. */
     BATCHES_PER_ROUND = BACKLOG_BATCHES / 2,
     IDLE_WAIT_MS = 50,
     BARRIER_WAIT_MS = 20,

@@ -1,5 +1,6 @@
 """Runs one job in each set-up of Kafka Streams, then in ktabled, on the same topics."""
 
+import statistics
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from bench.suite import Bench, Figure, say
 from harness import ROOT, Peer, Server, run
 
 OURS = "ktabled"
+DELAY_ROUNDS = 3
 
 
 class Kind(NamedTuple):
@@ -64,9 +66,10 @@ class StreamWorkload:
         if self.in_full:
             if not bench.alone:  # tuning for delay means something else
                 trials["Streams, tuned"] = self._peer(bench, dataset, "no linger")
-            for who, trial in trials.items():
-                say(f"{who}: the delay")
-                measured["delay"][who] = trial.delay_ms()
+            say("the delay, in turns, so that a noisy moment falls on all")
+            turns = [[trial.delay_ms() for trial in trials.values()] for _ in range(DELAY_ROUNDS)]
+            medians = map(statistics.median, zip(*turns, strict=True))
+            measured["delay"] = dict(zip(trials, medians, strict=True))
         return [self._figure(kind, measured[kind]) for kind in KINDS if kind in measured]
 
     def _figure(self, kind: str, values: dict[str, float]) -> Figure:
