@@ -27,7 +27,7 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
 
 void thread_set_pace(enum thread_pace pace) {
     static const uint64_t turn_ns[] = {[PACE_PROMPT] = 100000, [PACE_BULK] = 20000000};
-    enum { NOT_INHERITED = 1, BULK_NICENESS = 5 };
+    enum { NOT_INHERITED = 1, BULK_NICENESS = 10 };
     /* The kernel's sched_attr, which glibc declares only from 2.41. */
     struct {
         uint32_t size, policy;

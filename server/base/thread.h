@@ -10,7 +10,7 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 
 enum thread_pace {
     PACE_PROMPT, /* short turns on a processor, which come soon after waking */
-    PACE_BULK,   /* long turns, which others may cut short, at a third of their weight */
+    PACE_BULK,   /* long turns, which others may cut short, at a tenth of their weight */
 };
 
 /* For the calling thread and, unless it is prompt, those that it starts. Linux heeds the length of

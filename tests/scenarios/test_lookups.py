@@ -150,4 +150,4 @@ def test_the_writer_is_nicer_than_the_thread_that_answers(serve_rows):
     threads = Path(f"/proc/{server.pid}/task").iterdir()
     [writer] = [int(t.name) for t in threads if name_of(t) == "table-writer"]
     answering, writing = (os.getpriority(os.PRIO_PROCESS, id_) for id_ in (server.pid, writer))
-    assert writing == min(19, answering + 5)
+    assert writing == min(19, answering + 10)
