@@ -40,6 +40,7 @@ struct command {
     size_t min_operands;
     size_t max_operands;
     const struct command_option *options; /* null, or ended by a zeroed one */
+    size_t required_options;              /* the first so many; each takes a value */
     enum config_scope scope;
     bool config_optional;
     /* On false the error is printed, and the process exits with 1, or with 2 for ERROR_USAGE. */

@@ -21,7 +21,8 @@ void command_synopsis(const struct command *command, struct buffer *line) {
                   command->config_optional ? "[-c FILE]" : "-c FILE");
     for (const struct command_option *option = command->options; option && option->name; option++) {
         char *spelled = spell_option(option);
-        buffer_printf(line, " [%s]", spelled);
+        bool required = option < command->options + command->required_options;
+        buffer_printf(line, required ? " %s" : " [%s]", spelled);
         free(spelled);
     }
     if (command->operands)

@@ -131,8 +131,6 @@ static bool read_cut_off(const struct invocation *invocation, int64_t *before_ms
                          struct error *error) {
     const char *text = invocation_option(invocation, "older-than");
     int64_t age_ms;
-    if (!text)
-        return fail(error, ERROR_USAGE, "say which rows are to go, as with --older-than 36h");
     struct error cause;
     if (!duration_parse(text, &age_ms, &cause))
         return fail(error, ERROR_USAGE, "--older-than: %s", cause.text);
@@ -169,10 +167,11 @@ const struct command command_prune = {
     .max_operands = 1,
     .options =
         (const struct command_option[]){
-            {"older-than", "DURATION", "The age at which a row goes, such as 36h. Required."},
+            {"older-than", "DURATION", "The age at which a row goes, such as 36h."},
             CAUTION_OPTIONS,
             {0},
         },
+    .required_options = 1,
     .scope = CONFIG_BESIDE,
     .run = run_prune,
 };

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,6 +42,17 @@ static bool holds_other_folders(const char *state_dir) {
     return others && !used;
 }
 
+static bool refuse_other_owner(const char *state_dir, uid_t owner, struct error *error) {
+    const struct passwd *user = getpwuid(owner);
+    char *name = user ? text_of("%s", user->pw_name) : text_of("'#%u'", owner);
+    error_set(
+        error, ERROR_DENIED,
+        "the state folder %s belongs to another user; run this as that user, as with sudo -u %s",
+        state_dir, name);
+    free(name);
+    return false;
+}
+
 static bool make_private(const char *state_dir, struct error *error) {
     struct stat folder;
     if (!folder_make(state_dir, error))
@@ -57,10 +69,7 @@ static bool make_private(const char *state_dir, struct error *error) {
                     state_dir);
     /* Files that root made here would lock the server's own user out. */
     if (geteuid() == 0 && folder.st_uid != 0)
-        return fail(error, ERROR_DENIED,
-                    "the state folder %s belongs to user %u; run this as that user, as with "
-                    "sudo -u '#%u'",
-                    state_dir, folder.st_uid, folder.st_uid);
+        return refuse_other_owner(state_dir, folder.st_uid, error);
     return private || chmod(state_dir, 0700) == 0 ||
            fail_errno(error, "cannot make the state folder %s private", state_dir);
 }

@@ -83,7 +83,9 @@ def test_a_key_that_cannot_be_read_may_be_an_old_rows_new_one(new_listing, commi
 def test_mistakes_are_refused_by_name(new_listing):
     assert "is projected" in prune(new_listing("value = after"), status=1)
     server = new_listing().server
-    assert "--older-than 36h" in server.ktabled("prune", "list", status=2).stderr
+    refusal = server.ktabled("prune", "list", status=2).stderr
+    assert "expected --older-than DURATION" in refusal
+    assert "-c FILE --older-than DURATION [--dry-run]" in refusal
     assert "--older-than" in server.ktabled("prune", "list", "--older-than", "36", status=2).stderr
     for command in ("sync", "restore"):
         assert "did you mean list?" in server.ktabled(command, "lists", "-", status=2).stderr

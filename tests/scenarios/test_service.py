@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import stat
@@ -73,6 +74,16 @@ def test_a_shared_folder_is_not_taken_over(new_server, new_port, mode, inside):
     server.state_dir.chmod(mode)
     assert "a folder of its own" in server.ktabled("run", status=1).stderr
     assert stat.S_IMODE(server.state_dir.stat().st_mode) == mode
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+@pytest.mark.parametrize(("owner", "named"), [("nobody", "nobody"), (54321, "'#54321'")])
+def test_root_is_told_whose_state_folder_it_is(new_server, new_port, owner, named):
+    server = new_server(TABLE, new_port())
+    server.state_dir.mkdir(parents=True)
+    shutil.chown(server.state_dir, owner)
+    assert server.ktabled("run", status=1).stderr.endswith(f"sudo -u {named}\n")
+    assert not any(server.state_dir.iterdir())
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
