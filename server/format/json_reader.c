@@ -263,8 +263,9 @@ static bool ignore_member(struct sink *sink, struct slice name) {
 }
 
 bool json_is_valid(struct json_reader *reader, struct slice text) {
-    struct sink nowhere = {ignore_start, ignore_scalar, ignore_open, ignore_member,
-                           .close = ignore_close};
+    static const struct name_set none;
+    struct sink nowhere = {ignore_start,  ignore_scalar, ignore_open,
+                           ignore_member, ignore_close,  &none};
     struct error ignored;
     return json_read(reader, text, &nowhere, &ignored);
 }

@@ -25,13 +25,18 @@ static const char *skip_escape(const char *at, const char *end) {
     return at + 6;
 }
 
-static inline const char *skip_string(const char *at, const char *end) {
-    for (at++; at; at = skip_escape(at, end)) {
+/* From the first byte in it that is not plain text. */
+static inline const char *finish_string(const char *at, const char *end) {
+    while (!sees(at, end, '"')) {
+        if (!(at = skip_escape(at, end)))
+            return NULL;
         at = json_find_special(at, end);
-        if (sees(at, end, '"'))
-            return at + 1;
     }
-    return NULL;
+    return at + 1;
+}
+
+static inline const char *skip_string(const char *at, const char *end) {
+    return finish_string(json_find_special(at + 1, end), end);
 }
 
 static inline const char *skip_digits(const char *at, const char *end) {
@@ -77,11 +82,13 @@ static inline const char *skip_value(const char *at, const char *end, int depth)
     }
 }
 
-static inline const char *skip_name(const char *at, const char *end) {
-    if (!sees(at, end, '"') || !(at = skip_string(at, end)))
-        return NULL;
-    at = json_skip_space(at, end);
+static inline const char *skip_colon(const char *at, const char *end) {
+    at = at ? json_skip_space(at, end) : end;
     return sees(at, end, ':') ? json_skip_space(at + 1, end) : NULL;
+}
+
+static inline const char *skip_name(const char *at, const char *end) {
+    return sees(at, end, '"') ? skip_colon(skip_string(at, end), end) : NULL;
 }
 
 __attribute__((flatten, noinline)) static const char *skip_container(const char *at,
@@ -105,22 +112,24 @@ struct json_skipper json_skipper_of(struct slice text, const struct name_set *wa
     return (struct json_skipper){wanted, wanted && sees(at, end, '{') ? at + 1 : NULL, end};
 }
 
-struct member {
+struct root_member {
     bool unwanted;
     struct slice value;
 };
 
-static bool next_member(struct json_skipper *skipper, struct member *member) {
+static bool next_member(struct json_skipper *skipper, struct root_member *member) {
     const char *end = skipper->end;
     const char *name = json_skip_space(skipper->at, end);
-    const char *value = skip_name(name, end);
+    if (!sees(name, end, '"'))
+        return false;
+    const char *name_end = json_find_special(++name, end);
+    const char *value = skip_colon(finish_string(name_end, end), end);
     const char *value_end = value ? skip_value(value, end, 1) : NULL;
     const char *after = value_end ? json_skip_space(value_end, end) : end;
     skipper->at = sees(after, end, ',') ? after + 1 : NULL;
     if (!skipper->at && !sees(after, end, '}'))
         return false;
     /* A name with an escape in it may be any. */
-    const char *name_end = json_find_special(++name, end);
     struct slice plain = {name, (size_t)(name_end - name)};
     member->unwanted = *name_end == '"' && name_set_find(skipper->wanted, plain) == NAME_ABSENT;
     member->value = (struct slice){value, (size_t)(value_end - value)};
@@ -130,7 +139,7 @@ static bool next_member(struct json_skipper *skipper, struct member *member) {
 __attribute__((flatten)) bool json_next_unwanted(struct json_skipper *skipper,
                                                  struct slice *stretch) {
     *stretch = (struct slice){0};
-    for (struct member member; skipper->at && next_member(skipper, &member);) {
+    for (struct root_member member; skipper->at && next_member(skipper, &member);) {
         if (member.unwanted) {
             stretch->data = stretch->data ? stretch->data : member.value.data;
             stretch->size = (size_t)(member.value.data - stretch->data) + member.value.size;

@@ -92,10 +92,8 @@ bool kafka_settings_check(const struct settings *settings, struct error *error) 
 }
 
 const char *settings_property(const struct settings *settings, const char *name) {
-    for (size_t i = settings->count; i-- > 0;)
-        if (strcmp(settings->items[i].name, name) == 0)
-            return settings->items[i].text;
-    return NULL;
+    const struct setting *setting = settings_find(*settings, name);
+    return setting ? setting->text : NULL;
 }
 
 const char *kafka_library_version(void) {

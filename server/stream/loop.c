@@ -47,17 +47,17 @@ static int fetch_wait_ms(const struct worker *worker) {
 /* The tickets are taken after the fetch: that is all there is to "no leak window". */
 static void take_tickets(struct worker *worker) {
     const struct stream *stream = worker->stream;
-    for (; worker->without_tickets > 0; worker->without_tickets--) {
-        struct pending *pending =
-            backlog_at(worker, worker->backlog_count - worker->without_tickets);
-        for (size_t i = 0; i < stream->table_count && !stream->options->freshness_ms; i++)
-            pending->tickets[i] = table_barrier_ticket(stream->tables[i]);
+    size_t first = worker->backlog_count - worker->without_tickets;
+    for (size_t i = 0; i < stream->table_count && first < worker->backlog_count; i++) {
+        uint64_t ticket =
+            stream->options->freshness_ms ? 0 : table_barrier_ticket(stream->tables[i]);
+        for (size_t age = first; age < worker->backlog_count; age++)
+            backlog_at(worker, age)->tickets[i] = ticket;
     }
+    worker->without_tickets = 0;
 }
 
 static void add_to_backlog(struct worker *worker, struct pending *pending) {
-    for (size_t i = 0; i < worker->stream->table_count; i++)
-        pending->tickets[i] = 0;
     worker->without_tickets++;
     pending->done = 0;
     worker->supplied_ms = clock_steady_ms();
