@@ -3,17 +3,22 @@
 A suite is a module with a list WORKLOADS, named in SUITES in __main__.py.
 """
 
+import statistics
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from harness import BUILD, Cluster
 
 BROKER_JVM = "-Xms1g -Xmx1g -XX:+UseParallelGC"
+OURS = "ktabled"
+ROUNDS = 3
+
+Who = TypeVar("Who")
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,14 @@ class Workload(Protocol):
 
     def run(self, bench: Bench) -> Sequence[Figure]:
         """Measure, and raise if anybody's output was wrong."""
+
+
+def medians_in_turns(
+    entrants: Mapping[str, Who], measure: Callable[[Who], float]
+) -> dict[str, float]:
+    """They take turns, so that a noisy moment falls on all."""
+    turns = [[measure(entrant) for entrant in entrants.values()] for _ in range(ROUNDS)]
+    return dict(zip(entrants, map(statistics.median, zip(*turns, strict=True)), strict=True))
 
 
 def say(progress: str) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import random
-import statistics
 import subprocess
 import time
 from collections.abc import Callable
@@ -12,11 +11,10 @@ from pathlib import Path
 
 from bench.data import key_of
 from bench.lookups.stores import Ktabled, Redis, Store
-from bench.suite import Bench, Figure, say
+from bench.suite import OURS, Bench, Figure, medians_in_turns, say
 from bench.usage import profiling
 from harness import ROOT
 
-ROUNDS = 3
 ROUND_MS = 600
 COMMAND_KEYS = 1_000_000
 PYTHON_KEYS = 10_000
@@ -124,12 +122,9 @@ class Lookups:
         def figure(
             name: str, unit: str, measure: Callable[[Store], float], target: float | None
         ) -> Figure:
-            """The stores take turns, so that a noisy moment falls on both."""
             say(name)
-            turns = [[measure(store) for store in (ours, *rivals.values())] for _ in range(ROUNDS)]
-            own, *others = map(statistics.median, zip(*turns, strict=True))
-            beside = dict(zip(rivals, others, strict=True))
-            return Figure(name, unit, own, beside, unit == "keys/s", target)
+            medians = medians_in_turns({OURS: ours, **rivals}, measure)
+            return Figure(name, unit, medians.pop(OURS), medians, unit == "keys/s", target)
 
         with profiling(ours.server.pid, bench.profile):
             figures = [

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,10 +26,11 @@ SAMPLE_SECONDS = 0.02
 LOAD_PATIENCE = 900
 RESTARTS = 3
 RESTART_BACKLOG = 1_000
-TRICKLE_WARM_UP = 1_000_000
-TRICKLE_PER_SECOND = 200
-TRICKLE_MESSAGES = 1_200
-TRICKLE_IGNORED = 200
+TRICKLE_BACKLOG = 1_000_000
+# Single messages take other paths than a backlog, in the peer and in the broker. Left cold, those
+# run as code that the JVM has not yet optimised.
+TRICKLE_WARM_UP = [1 / 2_000] * 12_000 + [1 / 200] * 200  # seconds from each message to the next
+TRICKLE_TIMED = [1 / 200] * 1_000
 
 
 class Sample(NamedTuple):
@@ -87,13 +89,12 @@ class Trial:
     def delay_ms(self) -> float:
         """From a send to the arrival of its output, at a trickle. This adds to the source topic."""
         shape, kafka = self.dataset.shape, self.dataset.kafka
-        self._set_backlog(TRICKLE_WARM_UP)
+        self._set_backlog(TRICKLE_BACKLOG)
         self._time_to_first_output()
         self._wait_until_idle()
 
-        trickle = list(
-            data.messages(shape, range(shape.messages, shape.messages + TRICKLE_MESSAGES))
-        )
+        gaps = TRICKLE_WARM_UP + TRICKLE_TIMED
+        trickle = list(data.messages(shape, range(shape.messages, shape.messages + len(gaps))))
         producer = kafka.producer({"linger.ms": 0, "delivery.report.only.error": True})
         sent: dict[int, float] = {}
         arrived: dict[int, float] = {}
@@ -106,17 +107,17 @@ class Trial:
 
         with self._watching_sink() as watcher:
             began = time.perf_counter()
-            for count, message in enumerate(trickle, 1):
+            for message, next_due in zip(trickle, accumulate(gaps), strict=True):
                 value = self.dataset.job.input(message)
                 sent[message.id] = time.perf_counter()
                 producer.produce(self.dataset.source, value, message.key)
-                collect(began + count / TRICKLE_PER_SECOND)
+                collect(began + next_due)
             collect(time.perf_counter() + 1)
         self.program.stop()
 
         if set(arrived) != {message.id for message in trickle if message.passes}:
             raise AssertionError(f"{self.sink} did not get just the messages that pass")
-        timed = [message.id for message in trickle[TRICKLE_IGNORED:] if message.passes]
+        timed = [message.id for message in trickle[len(TRICKLE_WARM_UP) :] if message.passes]
         return statistics.median(arrived[number] - sent[number] for number in timed) * 1e3
 
     def _time_to_first_output(self) -> float:

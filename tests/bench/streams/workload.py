@@ -1,6 +1,5 @@
 """Runs one job in each set-up of Kafka Streams, then in ktabled, on the same topics."""
 
-import statistics
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -10,11 +9,8 @@ from bench.data import Shape
 from bench.streams.dataset import Dataset
 from bench.streams.jobs import Blacklist
 from bench.streams.trial import Trial
-from bench.suite import Bench, Figure, say
+from bench.suite import OURS, Bench, Figure, medians_in_turns, say
 from harness import ROOT, Peer, Server, run
-
-OURS = "ktabled"
-DELAY_ROUNDS = 3
 
 
 class Kind(NamedTuple):
@@ -66,10 +62,8 @@ class StreamWorkload:
         if self.in_full:
             if not bench.alone:  # tuning for delay means something else
                 trials["Streams, tuned"] = self._peer(bench, dataset, "no linger")
-            say("the delay, in turns, so that a noisy moment falls on all")
-            turns = [[trial.delay_ms() for trial in trials.values()] for _ in range(DELAY_ROUNDS)]
-            medians = map(statistics.median, zip(*turns, strict=True))
-            measured["delay"] = dict(zip(trials, medians, strict=True))
+            say("the delay")
+            measured["delay"] = medians_in_turns(trials, Trial.delay_ms)
         return [self._figure(kind, measured[kind]) for kind in KINDS if kind in measured]
 
     def _figure(self, kind: str, values: dict[str, float]) -> Figure:
