@@ -48,9 +48,8 @@ static int fetch_wait_ms(const struct worker *worker) {
 static void take_tickets(struct worker *worker) {
     const struct stream *stream = worker->stream;
     size_t first = worker->backlog_count - worker->without_tickets;
-    for (size_t i = 0; i < stream->table_count && first < worker->backlog_count; i++) {
-        uint64_t ticket =
-            stream->options->freshness_ms ? 0 : table_barrier_ticket(stream->tables[i]);
+    for (size_t i = 0; i < stream->table_count && !stream->options->freshness_ms; i++) {
+        uint64_t ticket = table_barrier_ticket(stream->tables[i]);
         for (size_t age = first; age < worker->backlog_count; age++)
             backlog_at(worker, age)->tickets[i] = ticket;
     }
@@ -58,6 +57,8 @@ static void take_tickets(struct worker *worker) {
 }
 
 static void add_to_backlog(struct worker *worker, struct pending *pending) {
+    for (size_t i = 0; i < worker->stream->table_count; i++)
+        pending->tickets[i] = 0;
     worker->without_tickets++;
     pending->done = 0;
     worker->supplied_ms = clock_steady_ms();
@@ -124,7 +125,7 @@ bool worker_turn(struct worker *worker, struct error *error) {
     /* New orders may have come of a failed fetch, whose records were dropped. */
     if (drained && worker->stream->orders == worker->orders_followed)
         worker_pass_markers(worker);
-    if (!fetched || worker->without_tickets == BATCHES_PER_ROUND)
+    if (worker->without_tickets >= (fetched ? BATCHES_PER_ROUND : 1))
         take_tickets(worker);
     bool more_to_fetch = fetched && worker->backlog_count < BACKLOG_BATCHES;
     if (worker->backlog_count > worker->without_tickets &&
