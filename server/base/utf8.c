@@ -6,18 +6,22 @@
 
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 
+static inline bool words_are_ascii(const char *bytes, size_t size) {
+    uint64_t all = 0;
+    for (uint64_t word, at = 0; at < size; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        all |= word;
+    }
+    return !(all & HIGH_BITS);
+}
+
 static size_t ascii_prefix(struct slice text) {
+    enum { WORD = sizeof(uint64_t), STRIDE = 8 * WORD };
     size_t at = 0;
-    for (uint64_t words[4]; text.size - at >= sizeof words; at += sizeof words) {
-        memcpy(words, text.data + at, sizeof words);
-        if ((words[0] | words[1] | words[2] | words[3]) & HIGH_BITS)
-            break;
-    }
-    for (uint64_t word = 0; text.size - at >= sizeof word; at += sizeof word) {
-        memcpy(&word, text.data + at, sizeof word);
-        if (word & HIGH_BITS)
-            break;
-    }
+    while (text.size - at >= STRIDE && words_are_ascii(text.data + at, STRIDE))
+        at += STRIDE;
+    while (text.size - at >= WORD && words_are_ascii(text.data + at, WORD))
+        at += WORD;
     while (at < text.size && !(text.data[at] & 0x80))
         at++;
     return at;

@@ -91,7 +91,7 @@ static bool evaluate_split(const struct expr *expr, struct evaluation *evaluatio
     }
     packer_close(packer);
     struct slice packed = arena_copy(&evaluation->scratch, buffer_slice(&packer->packed));
-    *result = (struct value){.kind = VALUE_ARRAY, .bytes = packed};
+    *result = value_of(VALUE_ARRAY, packed);
     return true;
 }
 

@@ -96,7 +96,7 @@ static void pick_from_root(struct picker *picker) {
 
 void picker_finish(struct picker *picker) {
     if (picker->picking) {
-        picker->root = (struct value){.kind = VALUE_OBJECT, .bytes = {0}};
+        picker->root = value_of(VALUE_OBJECT, (struct slice){0});
         for (size_t i = 0; i < picker->picks->fields.count; i++)
             if (picker->offsets[i] != NOT_PACKED)
                 picker->fields[i] = packer_value_at(&picker->packer, picker->offsets[i]);

@@ -100,7 +100,7 @@ bool packed_next(struct slice *rest, struct value *value, size_t *children) {
     uint64_t count = tag & 0x0f;
     if (!is_short && !take_unsigned(rest, tag & 1 ? 4 : 2, &count))
         return false;
-    *value = (struct value){.kind = is_object ? VALUE_OBJECT : VALUE_ARRAY, .bytes = start};
+    *value = value_of(is_object ? VALUE_OBJECT : VALUE_ARRAY, start);
     *children = is_object ? 2 * count : count;
     return *children <= rest->size;
 }

@@ -30,32 +30,42 @@ struct value {
     };
 };
 
+/* Every word is named. Left to fill in the rest, GCC builds the value on the stack and copies it in
+ * wider pieces than it wrote, which stalls the processor. */
+static inline struct value value_of(enum value_kind kind, struct slice bytes) {
+    return (struct value){kind, NULL_STATED, .bytes = {bytes.data, bytes.size}};
+}
+
 static inline struct value value_null(enum null_cause cause) {
-    /* Copying one is quicker than putting one together, which stalls the processor. */
-    static const struct value nulls[] = {{.cause = NULL_NO_ROW, .bytes = {0}},
-                                         {.cause = NULL_STATED, .bytes = {0}},
-                                         {.cause = NULL_MISSING, .bytes = {0}}};
-    return nulls[cause - NULL_NO_ROW];
+    struct value value = value_of(VALUE_NULL, (struct slice){0});
+    value.cause = cause;
+    return value;
 }
 
 static inline struct value value_boolean(bool boolean) {
-    return (struct value){.kind = VALUE_BOOLEAN, .boolean = boolean};
+    static const struct value booleans[] = {{VALUE_BOOLEAN, .boolean = false},
+                                            {VALUE_BOOLEAN, .boolean = true}};
+    return booleans[boolean];
 }
 
 static inline struct value value_integer(int64_t integer) {
-    return (struct value){.kind = VALUE_INTEGER, .integer = integer};
+    struct value value = value_of(VALUE_INTEGER, (struct slice){0});
+    value.integer = integer;
+    return value;
 }
 
 static inline struct value value_real(double real) {
-    return (struct value){.kind = VALUE_REAL, .real = real};
+    struct value value = value_of(VALUE_REAL, (struct slice){0});
+    value.real = real;
+    return value;
 }
 
 static inline struct value value_digits(struct slice digits) {
-    return (struct value){.kind = VALUE_DIGITS, .bytes = digits};
+    return value_of(VALUE_DIGITS, digits);
 }
 
 static inline struct value value_text(struct slice text) {
-    return (struct value){.kind = VALUE_TEXT, .bytes = text};
+    return value_of(VALUE_TEXT, text);
 }
 
 static inline bool value_is_number(const struct value *value) {
