@@ -29,7 +29,7 @@ RESTART_BACKLOG = 1_000
 TRICKLE_BACKLOG = 1_000_000
 # Single messages take other paths than a backlog, in the peer and in the broker. Left cold, those
 # run as code that the JVM has not yet optimised.
-TRICKLE_WARM_UP = [1 / 2_000] * 12_000 + [1 / 200] * 200  # seconds from each message to the next
+TRICKLE_WARM_UP = [1 / 1_000] * 10_000 + [1 / 200] * 200  # seconds from each message to the next
 TRICKLE_TIMED = [1 / 200] * 1_000
 
 
