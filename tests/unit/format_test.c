@@ -1,5 +1,7 @@
 #include "job.h"
 
+#include "base/utf8.h"
+
 #include <msgpack.h>
 
 #define NONE ((struct slice){0})
@@ -282,4 +284,16 @@ Test(rows, a_truncate_event_is_not_passed_over) {
                  "unreadable: it is a Debezium truncate");
     cr_assert(job.change.key.data && !job.change.key.size);
     assert_is(decode(NONE, slice_of(json("{'after':{},'op':'c'}"))), "skipped");
+}
+
+Test(text, a_stray_byte_is_found_wherever_it_lies) {
+    char text[150];
+    memset(text, 'a', sizeof text);
+    for (size_t at = 0; at < sizeof text; at++) {
+        text[at] = '\x80';
+        cr_assert(utf8_is_valid((struct slice){text, at}));
+        for (size_t size = at + 1; size <= sizeof text; size++)
+            cr_assert_not(utf8_is_valid((struct slice){text, size}));
+        text[at] = 'a';
+    }
 }
