@@ -8,7 +8,7 @@ from bench.streams.workload import StreamWorkload as Stream
 WORKLOADS = [
     Stream("main", "the blacklist job on 1M rows", Shape(messages=4_000_000), in_full=True),
     Stream("10m-rows", "10M rows", Shape(rows=10_000_000, messages=4_000_000), in_full=True),
-    Stream("1k-rows", "1,000 rows", Shape(rows=1_000)),
+    Stream("1k-rows", "1,000 rows", Shape(rows=1_000, messages=6_000_000)),
     Stream("1-partition", "1 partition", Shape(partitions=1)),
     Stream("64-partitions", "64 partitions", Shape(partitions=64)),
     Stream("100b-messages", "100-byte messages", Shape(message_bytes=100)),
