@@ -70,6 +70,7 @@ class Trial:
         for partition in range(PARTITIONS):
             probe = {"id": label or f"{night}/{partition}", "hash": f"night-{night}", "amount": 1}
             self._prober.produce(self.source, json.dumps(probe), f"marker-{partition}")
+        self._prober.poll(0)  # a delivered probe stays in the queue until then
 
     def _await_probes(self, program: Daemon, night: int) -> None:
         awaited = {f"{night}/{partition}" for partition in range(PARTITIONS)}
