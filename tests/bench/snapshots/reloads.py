@@ -61,6 +61,7 @@ class Trial:
     def _write(self, night: int) -> None:
         self._loader.begin_transaction()
         data.send(self._loader, self.table, nights.rows_of(self.rows, night))
+        self._loader.flush()  # the rows may have left no room in the queue
         for partition in range(PARTITIONS):
             row = json.dumps({"hashes": f"night-{night + 1}"})
             self._loader.produce(self.table, row, f"marker-{partition}", partition)
