@@ -16,7 +16,7 @@ from harness import BUILD, Cluster
 
 BROKER_JVM = "-Xms1g -Xmx1g -XX:+UseParallelGC"
 OURS = "ktabled"
-ROUNDS = 3
+ROUNDS = 3  # of a figure that is a median
 
 Who = TypeVar("Who")
 

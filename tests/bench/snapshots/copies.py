@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from bench import data
 from bench.snapshots import nights
-from bench.suite import Bench, Figure, say
+from bench.suite import ROUNDS, Bench, Figure, say
 from bench.usage import usage_of
 from harness import BUILD, Server
 
-REPEATS = 3
 HEAP_LIMIT_MB = 300
 SAMPLE_SECONDS = 0.01
 
@@ -76,12 +75,12 @@ class Copies:
         server = nights.new_server(bench, "ktabled", topic)
 
         say("loading, taking a snapshot, restoring")
-        load_seconds = statistics.median(from_nothing(server, rows).seconds for _ in range(REPEATS))
+        load_seconds = statistics.median(from_nothing(server, rows).seconds for _ in range(ROUNDS))
         file = bench.folder / "blacklist.snapshot"
         snapshot = cost_of(
             "ktable", "-s", server.socket, "snapshot", "blacklist", file, helper=server.pid
         )
-        restores = [from_nothing(server, rows, file) for _ in range(REPEATS)]
+        restores = [from_nothing(server, rows, file) for _ in range(ROUNDS)]
         restore_seconds = statistics.median(restore.seconds for restore in restores)
         say("syncing")
         sync = self._sync_every_row(bench, server, rows)

@@ -15,6 +15,7 @@ from confluent_kafka import Consumer, KafkaException, TopicPartition
 
 from bench import data
 from bench.streams.dataset import Dataset
+from bench.suite import ROUNDS
 from bench.usage import Usage, profiling, usage_of
 from harness import wait_until
 from harness.daemon import Daemon
@@ -24,7 +25,6 @@ from harness.waiting import PATIENCE
 WINDOW = (0.6, 0.97)
 SAMPLE_SECONDS = 0.02
 LOAD_PATIENCE = 900
-RESTARTS = 3
 RESTART_BACKLOG = 1_000
 TRICKLE_BACKLOG = 1_000_000
 # Single messages take other paths than a backlog, in the peer and in the broker. Left cold, those
@@ -80,7 +80,7 @@ class Trial:
 
     def restart_seconds(self) -> float:
         times = []
-        for _ in range(RESTARTS):
+        for _ in range(ROUNDS):
             self._set_backlog(RESTART_BACKLOG)
             times.append(self._time_to_first_output())
             self.program.stop()
