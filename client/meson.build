@@ -43,8 +43,10 @@ command_sources = files(
   '../server/base/duration.c',
   '../server/base/error.c',
   '../server/base/files.c',
+  '../server/base/iso8601.c',
   '../server/base/memory.c',
   '../server/base/suggest.c',
+  '../server/base/typed.c',
   '../server/base/utf8.c',
 )
 command_dependencies = [client, cc.find_library('m'), cc.find_library('unistring')]

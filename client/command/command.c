@@ -3,7 +3,6 @@
 #include "client/command/output.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 #define COMMAND_ADDRESS(name) &name##_command,
 const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) NULL};
@@ -16,13 +15,6 @@ const char *option_text(const struct invocation *invocation, enum option_id id) 
         if (invocation->options[i].id == id)
             return invocation->options[i].text;
     return NULL;
-}
-
-bool parse_count(const char *text, int64_t *count) {
-    char *end;
-    errno = 0;
-    *count = strtoll(text, &end, 10);
-    return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
 static int hex_digit(unsigned char digit) {

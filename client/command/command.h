@@ -65,7 +65,7 @@ struct invocation {
     int64_t timeout_ms; /* 0 is never */
     char **arguments;   /* after the subcommand's name; a null ends them */
     size_t argument_count;
-    bool literal;                 /* -- was given, so - is an argument like any other */
+    bool literal;                 /* -- was given, so - is a key like any other */
     struct given_option *options; /* in the order given */
     size_t option_count;
 };
@@ -93,9 +93,6 @@ void print_help(FILE *out, const struct command *command);
 
 /* The option's last argument; null if it was not given. */
 const char *option_text(const struct invocation *invocation, enum option_id id);
-
-/* A whole number from 0 up, and nothing else. */
-bool parse_count(const char *text, int64_t *count);
 
 /* Appends the key's bytes, which are in hexadecimal with --hex. False if they are not. */
 bool parse_key(const struct invocation *invocation, struct slice text, struct buffer *key);

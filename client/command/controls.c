@@ -1,12 +1,11 @@
 /* The commands that change things. */
+#include "base/typed.h"
 #include "client/command/output.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #define FOR_OWNER "Only the server's user and root may do this.\n"
-
-/* 2026 or 20260131 is more likely a date than a moment in 1970. */
-#define EARLIEST_LIKELY_MILLISECONDS INT64_C(100000000000)
 
 /* Starts this many params with the first argument, a table's or a stream's name. */
 static void begin_with_name(struct params *params, const struct invocation *invocation,
@@ -25,7 +24,7 @@ static enum exit_status send_control(struct params *params, const struct invocat
 /* Cuts the text at the mark, and reads the number after it. */
 static bool cut_number(char *text, char mark, int64_t *number) {
     char *at = strrchr(text, mark);
-    if (!at || !parse_count(at + 1, number))
+    if (!at || !typed_number(at + 1, 0, INT64_MAX, number))
         return false;
     *at = '\0';
     return true;
@@ -71,10 +70,9 @@ static bool write_target(const struct invocation *invocation, msgpack_packer *pa
     const char *target = invocation->arguments[1];
     if (invocation->argument_count > 2 || strchr(target, '='))
         return write_positions(invocation, packer);
-    int64_t milliseconds;
-    if (parse_count(target, &milliseconds)) {
-        msgpack_pack_int64(packer, milliseconds);
-        return milliseconds >= EARLIEST_LIKELY_MILLISECONDS;
+    if (isdigit((unsigned char)*target)) {
+        int64_t time_ms;
+        return typed_time(target, &time_ms) && msgpack_pack_int64(packer, time_ms) == 0;
     }
     wire_write_text(packer, strcmp(target, "beginning") == 0 ? "earliest"
                             : strcmp(target, "end") == 0     ? "latest"
@@ -88,8 +86,7 @@ static enum exit_status run_seek(const struct invocation *invocation) {
     if (write_target(invocation, &params.packer))
         return send_control(&params, invocation, "seek");
     buffer_free(&params.bytes);
-    return complain("write an offset as TOPIC:N=OFFSET, and a time as 2026-01-31T08:00:00Z or in "
-                    "milliseconds since 1970");
+    return complain("write an offset as TOPIC:N=OFFSET, and a time " TYPED_TIME_FORMS);
 }
 
 static enum exit_status run_skip(const struct invocation *invocation) {

@@ -1,3 +1,4 @@
+#include "base/typed.h"
 #include "client/command/output.h"
 
 static bool write_key(const struct invocation *invocation, msgpack_packer *packer) {
@@ -57,7 +58,7 @@ static bool write_options(const struct invocation *invocation, msgpack_packer *p
     if (!timestamp)
         return true;
     int64_t milliseconds;
-    if (!parse_count(timestamp, &milliseconds)) {
+    if (!typed_number(timestamp, 0, INT64_MAX, &milliseconds)) {
         complain("--timestamp takes milliseconds since 1970");
         return false;
     }

@@ -1,3 +1,4 @@
+#include "base/typed.h"
 #include "client/command/output.h"
 
 struct listing {
@@ -14,7 +15,7 @@ static bool print_row(void *context, struct ktable_bytes key, const struct ktabl
 static enum exit_status scan(const struct invocation *invocation, struct ktable_bytes prefix) {
     struct listing listing = {row_printer_of(invocation), INT64_MAX};
     const char *limit = option_text(invocation, OPTION_LIMIT);
-    if (limit && !(parse_count(limit, &listing.rows_left) && listing.rows_left))
+    if (limit && !typed_number(limit, 1, INT64_MAX, &listing.rows_left))
         return complain("--limit takes a whole number from 1 up");
     enum ktable_code code = ktable_scan(invocation->client, invocation->arguments[0], prefix,
                                         listing.printer.options, print_row, &listing);

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/typed.h"
 #include "client/command/archive.h"
 #include "client/command/draft.h"
 #include "client/command/output.h"
@@ -118,7 +119,7 @@ static enum exit_status save_to_folder(struct download *download, const char *fo
 
 static enum exit_status save(struct download *download, const char *target, const char *keep_text) {
     int64_t keep = INT64_MAX;
-    if (keep_text && (!parse_count(keep_text, &keep) || keep == 0))
+    if (keep_text && !typed_number(keep_text, 1, INT64_MAX, &keep))
         return complain("--keep takes a number from 1 up");
     if (!*target)
         return complain("the file's name is empty");

@@ -11,5 +11,6 @@ server_sources += files(
   'setting.c',
   'suggest.c',
   'thread.c',
+  'typed.c',
   'utf8.c',
 )

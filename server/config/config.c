@@ -43,8 +43,9 @@ static bool check_once(const struct section *section, const struct setting *sett
 
 /* Quoted as in TOML or YAML, an expression would pass for a field's name, and be null for ever. */
 static bool check_not_quoted(const char *text, struct error *error) {
-    static const char *const signs[] = {"(",    "<",    ">",    "=",      ",",     "|",   "*",
-                                        " in ", " is ", " on ", " like ", " and ", " or "};
+    static const char *const signs[] = {"(",    "<",    ">",      "=",       ",",      "|",
+                                        "*",    " in ", " is ",   " on ",    " like ", " and ",
+                                        " or ", " as ", "\"not ", "\"kafka."};
     bool quoted = unquoted(slice_of(text)).data != text;
     for (size_t i = 0; quoted && i < COUNT_OF(signs); i++)
         if (strcasestr(text, signs[i]))
@@ -52,6 +53,12 @@ static bool check_not_quoted(const char *text, struct error *error) {
                         "write it without the quotes around it; if one name or text is meant, put "
                         "brackets around the quotes");
     return true;
+}
+
+/* Taken as it stands, $PII_KEY would be a secret that anyone can guess. */
+static bool check_no_bare_variable(const char *text, struct error *error) {
+    return text[0] != '$' || !text[1] || text[1 + strspn(text + 1, WORD_BYTES)] ||
+           fail(error, ERROR_INVALID, "a variable is written with braces, as in ${NAME}");
 }
 
 /* In another encoding, 'Zürich' would never equal what a message holds. */
@@ -75,6 +82,9 @@ static bool read_setting(struct loader *loader, const struct section *section,
     bool is_plain = is_property || (rule && rule->read);
     if (is_plain && !setting_is_secret(section->rule, setting->name))
         setting->text = source_copy(&loader->source, unquoted(slice_of(setting->text)));
+    /* Some services have users named so, as Event Hubs has $ConnectionString. */
+    if (!is_property && !check_no_bare_variable(setting->text, error))
+        return false;
     if (!setting_expand(&loader->source, setting, error))
         return false;
     if (is_property) {

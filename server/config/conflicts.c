@@ -94,6 +94,13 @@ static bool check_group(const struct config *config, const struct stream_options
     return true;
 }
 
+static bool lists_partition_of(const struct stream_options *stream, const char *topic) {
+    for (size_t i = 0; i < stream->partition_count; i++)
+        if (strcmp(stream->partitions[i].topic, topic) == 0)
+            return true;
+    return false;
+}
+
 static bool check_partitions(const struct stream_options *stream, struct error *error) {
     if (stream->partition_count && stream->exactly_once)
         return fail(error, ERROR_INVALID,
@@ -103,6 +110,11 @@ static bool check_partitions(const struct stream_options *stream, struct error *
         if (!stream_reads(stream, stream->partitions[i].topic))
             return fail(error, ERROR_INVALID, "%s is not among the topics in `from`",
                         stream->partitions[i].topic);
+    for (size_t i = 0; stream->partition_count && i < stream->from_count; i++)
+        if (!lists_partition_of(stream, stream->from[i]))
+            return fail(error, ERROR_INVALID,
+                        "lists none of %s, which `from` names but would never be read",
+                        stream->from[i]);
     return true;
 }
 

@@ -10,7 +10,7 @@
 #define STREAM(member) .field = offsetof(struct stream_options, member)
 
 static const struct setting_rule server_settings[] = {
-    {"state_dir", read_text, SERVER(state_dir), .preset = "/var/lib/ktabled",
+    {"state_dir", read_path, SERVER(state_dir), .preset = "/var/lib/ktabled",
      .help = "The folder for tables, pauses and schemas. It is made if missing, and given mode "
              "0700. One server uses it at a time."},
     {"socket", read_socket_path, SERVER(rpc.socket), .preset = "/run/ktabled/ktabled.sock",
@@ -31,11 +31,11 @@ static const struct setting_rule registry_settings[] = {
      .help = "Where Confluent's API is served, over `http` or `https`."},
     {"username", read_text, REGISTRY(username), .help = "For basic authentication."},
     {"password", read_text, REGISTRY(password), .help = "For basic authentication."},
-    {"ca_file", read_text, REGISTRY(ca_file), .absent = "the system's",
+    {"ca_file", read_path, REGISTRY(ca_file), .absent = "the system's",
      .help = "The PEM certificates to trust. The registry's is always verified."},
-    {"cert_file", read_text, REGISTRY(cert_file),
+    {"cert_file", read_path, REGISTRY(cert_file),
      .help = "A PEM certificate to present to the registry."},
-    {"key_file", read_text, REGISTRY(key_file), .absent = "in `cert_file`",
+    {"key_file", read_path, REGISTRY(key_file), .absent = "in `cert_file`",
      .help = "That certificate's PEM key."},
     {"key_password", read_text, REGISTRY(key_password), .help = "Unlocks that key."},
     {0},

@@ -169,6 +169,13 @@ static bool continues_setting(const struct reader *reader, const char *line) {
     return !like_setting || is_unfinished(reader);
 }
 
+/* Its padding makes the last line of base64 look like a setting, whose name an error would show. */
+static bool spills_secret(const struct reader *reader, const char *line) {
+    const char *padding = line + strspn(line, WORD_BYTES "-+/");
+    return reader->open.name && setting_is_secret(last_section(reader)->rule, reader->open.name) &&
+           !padding[strspn(padding, "=")];
+}
+
 /* Text pasted from a web page has no-break spaces. Within quotes they are meant. */
 static bool flatten_spaces(char *line) {
     char quote = 0, *to = line;
@@ -207,6 +214,11 @@ static char *feed_inih(char *room, int size, void *context) {
         if (*line != '[' && continues_setting(reader, line)) {
             extend_setting(reader, line);
             continue;
+        }
+        if (spills_secret(reader, line)) {
+            reader->failed = !fail_here(
+                reader, "a secret must fit on one line; join its lines, or use ${file:PATH}");
+            break;
         }
         close_setting(reader);
         if (*line != '[')

@@ -1,28 +1,20 @@
 #include "config/values.h"
 
 #include "base/duration.h"
-#include "base/iso8601.h"
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "base/typed.h"
 #include "base/utf8.h"
 #include "config/config.h"
 #include "registry/registry.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <sys/un.h>
 
 struct slice unquoted(struct slice text) {
     bool quoted = text.size >= 2 && (text.data[0] == '"' || text.data[0] == '\'') &&
                   memchr(text.data + 1, text.data[0], text.size - 1) == text.data + text.size - 1;
     return quoted ? (struct slice){text.data + 1, text.size - 2} : text;
-}
-
-static bool whole_number(const char *text, int64_t least, int64_t most, int64_t *number) {
-    enum { SAFE_DIGITS = 18 };
-    size_t digits = strspn(text, "0123456789");
-    *number = strtoll(text, NULL, 10);
-    return digits && digits <= SAFE_DIGITS && !text[digits] && *number >= least && *number <= most;
 }
 
 /* The index of the text among the words, which end with null; or -1. */
@@ -52,11 +44,19 @@ bool read_text(struct source *source, const char *text, void *field, struct erro
     return true;
 }
 
+/* No shell reads the file, so these would become folders named ~ and $HOME. */
+bool read_path(struct source *source, const char *text, void *field, struct error *error) {
+    if (*text == '~' || *text == '$' || strstr(text, "/$"))
+        return fail(error, ERROR_INVALID,
+                    "~ and $NAME are not filled in; write ${HOME} or ${NAME}");
+    return read_text(source, text, field, error);
+}
+
 bool read_socket_path(struct source *source, const char *text, void *field, struct error *error) {
     size_t longest = sizeof((struct sockaddr_un){0}.sun_path) - 1;
     if (strlen(text) > longest)
         return fail(error, ERROR_INVALID, "a socket's path is at most %zu bytes long", longest);
-    return read_text(source, text, field, error);
+    return read_path(source, text, field, error);
 }
 
 bool read_registry_url(struct source *source, const char *text, void *field, struct error *error) {
@@ -73,12 +73,12 @@ bool read_topic(struct source *source, const char *text, void *field, struct err
 }
 
 bool read_count(struct source *source, const char *text, void *field, struct error *error) {
-    return whole_number(text, 0, INT64_MAX, field) ||
+    return typed_number(text, 0, INT64_MAX, field) ||
            fail(error, ERROR_INVALID, "expected a whole number in plain digits, such as 100000");
 }
 
 bool read_threads(struct source *source, const char *text, void *field, struct error *error) {
-    return whole_number(text, 1, LIMIT_STREAM_THREADS, field) ||
+    return typed_number(text, 1, LIMIT_STREAM_THREADS, field) ||
            fail(error, ERROR_INVALID, "expected a number from 1 to %d", LIMIT_STREAM_THREADS);
 }
 
@@ -103,7 +103,7 @@ bool read_address(struct source *source, const char *text, void *field, struct e
     bool bracketed = host.size > 2 && text[0] == '[' && colon[-1] == ']';
     int64_t port;
     if (!host.size || (!bracketed && strspn(text, NAME_BYTES) != host.size) ||
-        !whole_number(colon + 1, 1, UINT16_MAX, &port))
+        !typed_number(colon + 1, 1, UINT16_MAX, &port))
         return fail(error, ERROR_INVALID,
                     "expected HOST:PORT, such as 127.0.0.1:9464, [::1]:9464, or 0.0.0.0:9464 for "
                     "every interface");
@@ -139,13 +139,9 @@ bool read_start(struct source *source, const char *text, void *field, struct err
         start->kind = kinds[index < 0 ? 0 : index];
         return index >= 0 || fail_within(error, "if not a time such as 2026-03-01T00:00:00Z");
     }
-    /* A smaller number is a date without its dashes, or seconds. */
-    const int64_t least_ms = 100000000000;
     start->kind = START_TIME;
-    return iso8601_parse(slice_of(text), &start->time_ms) ||
-           whole_number(text, least_ms, 100 * least_ms, &start->time_ms) ||
-           fail(error, ERROR_INVALID,
-                "expected a time such as 2026-03-01T00:00:00Z, or milliseconds since 1970");
+    return typed_time(text, &start->time_ms) ||
+           fail(error, ERROR_INVALID, "write a time " TYPED_TIME_FORMS);
 }
 
 /* The items between commas, without their spaces or quotes. A comma may end the list. */
@@ -185,7 +181,7 @@ static bool read_partition(struct source *source, char *text, struct position *p
                            struct error *error) {
     char *colon = strchr(text, ':');
     int64_t partition;
-    if (!colon || !whole_number(colon + 1 + strspn(colon + 1, " "), 0, INT32_MAX, &partition))
+    if (!colon || !typed_number(colon + 1 + strspn(colon + 1, " "), 0, INT32_MAX, &partition))
         return fail(error, ERROR_INVALID, "expected a list such as orders:0, orders:1");
     *colon = '\0';
     *position = (struct position){.partition = (int32_t)partition, .offset = OFFSET_NONE};

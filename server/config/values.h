@@ -16,7 +16,7 @@ typedef bool value_reader(struct source *source, const char *text, void *field,
                           struct error *error);
 
 /* Into a `const char *`. */
-value_reader read_text, read_socket_path, read_registry_url, read_topic;
+value_reader read_text, read_path, read_socket_path, read_registry_url, read_topic;
 
 /* Into an `int64_t`. */
 value_reader read_count, read_threads, read_duration, read_positive_duration, read_freshness;

@@ -233,6 +233,7 @@ def test_status_explain_and_rebuild(kafka, new_server):
         ("pause s orders:x", "TOPIC:NUMBER"),
         ("seek s orders=5", "TOPIC:N=OFFSET"),
         ("seek s 1750000000", "milliseconds since 1970"),
+        ("seek s 20260131080000", "13 digits"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, arguments, cause):

@@ -222,6 +222,17 @@ Test(config, names_the_place_and_the_cause_of_a_mistake) {
         {TABLE "[server]\nlog_level = warn", "f:6: log_level: ", "did you mean warning?"},
         {TABLE "[secrets]\na = 1\xC2\xA0", "f:6: ", "no-break space"},
         {TABLE "[secrets]\na = 1\na = 2", "f:7: a: ", "already set on line 6"},
+        {TABLE "[secrets]\na = Zm9v\n  YmFyYg==", "f:7: a secret", "one line"},
+        {TABLE "[secrets]\na = Zm9v\nYm+/Yg==", "f:7: a secret", "one line"},
+        {TABLE "[secrets]\na = $PII_KEY", "f:6: a: ", "${NAME}"},
+        {TABLE "[server]\nstate_dir = ~/state", "f:6: state_dir: ", "${HOME}"},
+        {TABLE "[server]\nsocket = /run/user/$UID/k", "f:6: socket: ", "${NAME}"},
+        {STREAM "group = $GROUP", "f:8: group: ", "${NAME}"},
+        {STREAM "keep_if = \"not blocked\"", "f:8: keep_if: ", "without the quotes"},
+        {STREAM "select = \"hash as h\"", "f:8: select: ", "without the quotes"},
+        {STREAM "key = \"kafka.key\"", "f:8: key: ", "without the quotes"},
+        {STREAM "start = 202405011230", "f:8: start: ", "13 digits"},
+        {STREAM "start = 20240501123000", "f:8: start: ", "13 digits"},
         {TABLE "[stream s]\nfrom = a b", "f:6: from: ", "commas"},
         {TABLE "[stream s]\nfrom = a, a", "f:6: from: ", "twice"},
         {STREAM "dorp_if = a", "f:8: dorp_if: ", "did you mean drop_if?"},
@@ -272,6 +283,8 @@ Test(config, refuses_what_would_loop_leak_or_lose) {
         {STREAM "group = ktabled-u\n[stream u]\nfrom = a\nto = b", "f:9: [stream u]: ", "stream s"},
         {STREAM "partitions = in:0\nguarantee = exactly_once", "f:8: partitions: ", "exactly_once"},
         {STREAM "partitions = other:0", "f:8: partitions: ", "not among"},
+        {TABLE "[stream s]\nfrom = a, b\nto = c\npartitions = a:0",
+         "f:8: partitions: ", "none of b"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_mistake(cases[i][0], cases[i][1], cases[i][2]);
@@ -323,6 +336,8 @@ Test(config, prints_no_secret_and_nothing_filled_in) {
         STREAM "kafka.sasl.password = a${hunter2!}",
         TABLE "[stream s]\nfrom = ${HIDDEN}\nto = hunter${TWO}",
         STREAM "[secrets]\npii = a\n  hunter2",
+        STREAM "[secrets]\npii = a\nhunter2=",
+        STREAM "kafka.sasl.password =\n  hunter2==",
     };
     setenv("HIDDEN", "hunter2", 1);
     setenv("TWO", "2", 1);
