@@ -13,19 +13,40 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool folder_make(const char *path, struct error *error) {
-    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+static bool make_one(const char *path, mode_t mode) {
+    if (mkdir(path, mode) != 0)
+        return errno == EEXIST;
+    chmod(path, mode); /* past the umask, on a file system that has modes */
+    return true;
+}
+
+static bool make_all(const char *path, mode_t mode, struct error *error);
+
+static bool make_parents(const char *path, mode_t mode, struct error *error) {
+    char *copy = text_of("%s", path);
+    bool made = make_all(dirname(copy), mode, error);
+    free(copy);
+    return made;
+}
+
+static bool make_all(const char *path, mode_t mode, struct error *error) {
+    if (make_one(path, mode))
         return true;
     if (errno == ENOENT && *path) {
-        char *copy = text_of("%s", path);
-        bool made = folder_make(dirname(copy), error);
-        free(copy);
-        if (!made)
+        if (!make_parents(path, mode, error))
             return false;
-        if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        if (make_one(path, mode))
             return true;
     }
     return fail_errno(error, "cannot make the folder %s", path);
+}
+
+bool folder_make(const char *path, struct error *error) {
+    return make_all(path, 0700, error);
+}
+
+bool folder_make_way_to(const char *path, struct error *error) {
+    return make_parents(path, 0755, error);
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {

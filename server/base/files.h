@@ -1,4 +1,4 @@
-/* Files and folders that must survive a crash. All are private to the server's user. */
+/* Files and folders that must survive a crash. They are private to the server's user. */
 #pragma once
 
 #include "base/bytes.h"
@@ -8,6 +8,10 @@
 
 /* Makes the folder and any missing parents. It may exist already. */
 bool folder_make(const char *path, struct error *error);
+
+/* Makes the missing folders above the path. These alone are open to all, so that the mode of what
+ * is put in them decides who may use it. */
+bool folder_make_way_to(const char *path, struct error *error);
 
 /* Removes a folder and all in it. It may be gone already. */
 bool folder_remove(const char *path, struct error *error);

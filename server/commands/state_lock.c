@@ -55,7 +55,7 @@ static bool refuse_other_owner(const char *state_dir, uid_t owner, struct error 
 
 static bool make_private(const char *state_dir, struct error *error) {
     struct stat folder;
-    if (!folder_make(state_dir, error))
+    if (!folder_make_way_to(state_dir, error) || !folder_make(state_dir, error))
         return false;
     if (stat(state_dir, &folder) != 0)
         return fail_errno(error, "cannot use the state folder %s", state_dir);

@@ -1,8 +1,9 @@
 #include "rpc/socket_file.h"
 
+#include "base/files.h"
+
 #include <errno.h>
 #include <grp.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -44,11 +45,6 @@ static bool remove_leftover(const struct sockaddr_un *address, struct error *err
     return unlink(address->sun_path) == 0 || fail_errno(error, "cannot remove the old socket");
 }
 
-/* Open to all, since the socket's own mode decides who connects. A failure shows in bind. */
-static void make_folder(struct sockaddr_un address) {
-    mkdir(dirname(address.sun_path), 0755);
-}
-
 /* The file is private from birth, and opens to its group only once that is the right one. */
 static bool listen_at(struct socket_file *file, const struct sockaddr_un *address, gid_t group,
                       struct error *error) {
@@ -69,9 +65,9 @@ static bool open_file(struct socket_file *file, const char *group_name, struct e
     memcpy(address.sun_path, file->path, length);
 
     gid_t group;
-    if (!find_group(group_name, &group, error) || !remove_leftover(&address, error))
+    if (!find_group(group_name, &group, error) || !remove_leftover(&address, error) ||
+        !folder_make_way_to(file->path, error))
         return false;
-    make_folder(address);
     file->fd = new_socket();
     if (file->fd < 0)
         return fail_errno(error, "cannot make a socket");

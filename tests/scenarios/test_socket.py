@@ -152,11 +152,13 @@ def test_another_user_may_look_but_not_touch(kafka, new_server, cleanup):
     program = shutil.copy(BUILD / "ktable", folder)
     job = BlacklistJob(kafka)
     kafka.produce(job.table, [row("ann", "h1")])
-    settings = {"socket": folder / "sock", "socket_group": NOBODY}
-    server = new_server(job.config(), server=settings).start().wait_ready()
+    socket = folder / "new/run/sock"
+    settings = {"state_dir": folder / "new/state", "socket": socket, "socket_group": NOBODY}
+    strict = ["/bin/sh", "-c", 'umask 077 && exec "$@"', "sh"]
+    server = new_server(job.config(), server=settings, wrapper=strict).start().wait_ready()
 
     def as_nobody(*arguments, group=NOBODY):
-        command = [program, "-s", folder / "sock", *arguments]
+        command = [program, "-s", socket, *arguments]
         identity = {"user": NOBODY, "group": group, "extra_groups": []}
         done = subprocess.run(command, **identity, capture_output=True, text=True, check=False)
         return done.stdout + done.stderr
