@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { LEAST_GAP_MS = 100, LONGEST_GAP_MS = 1000, GAP_PER_COST = 10 };
+enum { LEAST_GAP_MS = 100, LONGEST_GAP_MS = 1000, GAP_PER_COST = 10, RENEWAL_MS = 10000 };
 
 /* By default, commits come as often as they can while taking no more than a tenth of the time. */
 static int64_t gap_ms(const struct stream_options *options, int64_t cost_ms) {
@@ -53,8 +53,19 @@ static bool commit_offsets(struct worker *worker, struct error *error) {
     return committed;
 }
 
+/* With hand-assigned partitions the group has no members, so Kafka lets an offset expire a week
+ * after its last commit. The partition would then be read again, or from its end. */
+static void renew_offsets(struct worker *worker) {
+    worker->renewal_due_ms = clock_steady_ms() + RENEWAL_MS;
+    for (size_t i = 0; i < worker->claim_count; i++)
+        worker->claims[i].committed = OFFSET_NONE;
+    worker->verdicts_since_commit += worker->claim_count > 0;
+}
+
 bool worker_commit(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
+    if (options->partition_count > 0 && clock_steady_ms() >= worker->renewal_due_ms)
+        renew_offsets(worker);
     if (worker->verdicts_since_commit == 0)
         return true;
     int64_t began_ms = clock_steady_ms();

@@ -82,11 +82,29 @@ bool stream_resume(struct stream *stream, const char *topic, int32_t partition,
     return set_paused(stream, topic, partition, false, error);
 }
 
+/* Called inside the monitor. Another partition may stop the stream before a skip is carried out. */
+static struct position *skip_in_partition(struct stream *stream, struct position at) {
+    struct position *skips = (struct position *)stream->skips.data;
+    for (size_t i = 0; i < stream->skips.size / sizeof at; i++)
+        if (skips[i].topic == at.topic && skips[i].partition == at.partition)
+            return &skips[i];
+    at.offset = OFFSET_NONE;
+    buffer_append(&stream->skips, &at, sizeof at);
+    return (struct position *)(stream->skips.data + stream->skips.size) - 1;
+}
+
+bool stream_skips(struct stream *stream, struct position at) {
+    monitor_enter(&stream->monitor);
+    bool asked = skip_in_partition(stream, at)->offset == at.offset;
+    monitor_leave(&stream->monitor);
+    return asked;
+}
+
 bool stream_skip(struct stream *stream, struct position *skipped, struct error *error) {
     monitor_enter(&stream->monitor);
     bool stopped = stream->failure.text[0] && stream->failed_at.topic;
     if (stopped) {
-        *skipped = stream->to_skip = stream->failed_at;
+        *skipped = *skip_in_partition(stream, stream->failed_at) = stream->failed_at;
         stream->failure.text[0] = '\0';
         issue_and_await_orders(stream);
     }
@@ -156,7 +174,7 @@ static bool commit_from_outside(struct stream *stream, struct consumer *consumer
     stream->standing_down = false;
     if (moved) {
         stream->failure.text[0] = '\0';
-        stream->to_skip.topic = NULL;
+        stream->skips.size = 0;
     }
     stream_issue_orders(stream);
     monitor_leave(&stream->monitor);

@@ -6,6 +6,7 @@
 enum {
     FLUSH_SLICE_MS = 1000,
     MOST_QUEUE_HALVINGS = 6,
+    NARROWING = 16,       /* of the search for a refused record, at each refusal */
     BATCH_OVERHEAD = 200, /* of a batch with one record, and of each header, at most */
     HEADER_OVERHEAD = 10,
 };
@@ -28,13 +29,20 @@ static enum delivery await_answers(struct worker *worker, struct error *error) {
     return delivery;
 }
 
+/* A broker refuses a whole batch for one record. Sent one by one, that one will show. Transactions
+ * are too slow for that, and repeat nothing, so with them the search narrows step by step. */
+static void begin_search(struct worker *worker) {
+    worker->careful_count = worker->verdicts_since_commit;
+    worker->careful_stride =
+        worker->stream->options->exactly_once ? MAX(1, worker->careful_count / NARROWING) : 1;
+}
+
 bool worker_flush(struct worker *worker, struct error *error) {
     if (!worker->unflushed)
         return true;
     enum delivery delivery = await_answers(worker, error);
     if (delivery == DELIVERY_REFUSED) {
-        /* A broker refuses a whole batch for one record. Sent one by one, that one will show. */
-        worker->careful_count = worker->verdicts_since_commit;
+        begin_search(worker);
         return fail_within(error, "looking for the one message that cannot be written");
     }
     if (delivery != DELIVERY_DONE)
@@ -66,6 +74,8 @@ static enum delivery send_alone(struct worker *worker, enum sink sink, const str
     struct error refusal = *error;
     if (delivery == DELIVERY_REFUSED && !producer_abort(worker->producer, error))
         return DELIVERY_BROKEN;
+    if (delivery == DELIVERY_REFUSED && worker->careful_count > 0) /* more may follow */
+        worker->careful_count = MAX(worker->careful_count, NARROWING);
     *error = refusal;
     return delivery;
 }
@@ -74,7 +84,16 @@ enum delivery worker_send(struct worker *worker, enum sink sink, const struct re
                           struct error *error) {
     struct record output = *record;
     output.partition = PARTITION_ALL;
-    if (worker->careful_count > 0 || might_be_refused(&worker->sinks[sink], &output))
+    bool searching = worker->careful_count > 0;
+    if ((searching && worker->careful_stride == 1) ||
+        might_be_refused(&worker->sinks[sink], &output))
         return send_alone(worker, sink, &output, error);
-    return producer_send(worker->producer, sink, &output, error);
+    if (searching && worker->verdicts_since_commit >= worker->careful_stride &&
+        !worker_commit(worker, error))
+        return DELIVERY_BROKEN;
+    enum delivery delivery = producer_send(worker->producer, sink, &output, error);
+    /* An earlier record's refusal breaks its transaction, and only the answers say so. */
+    if (delivery == DELIVERY_BROKEN)
+        worker_flush(worker, error);
+    return delivery;
 }

@@ -48,7 +48,7 @@ struct stream {
     struct pauses pauses;
     struct error failure;      /* empty text unless the stream has failed */
     struct position failed_at; /* the topic is null unless it failed at a message */
-    struct position to_skip;
+    struct buffer skips;       /* of struct position: the last asked for in each partition */
 
     /* From the watcher. */
     bool topics_exist;
@@ -66,6 +66,9 @@ void stream_issue_orders(struct stream *stream);
 
 /* Stops every worker at what it has committed, until an operator steps in. */
 void stream_fail(struct stream *stream, struct position at, const struct error *cause);
+
+/* Whether an operator has asked to pass over that message. */
+bool stream_skips(struct stream *stream, struct position at);
 
 /* The index in `from`, or from_count if the stream does not read that topic. */
 size_t stream_source_index(const struct stream *stream, const char *topic);

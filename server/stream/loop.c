@@ -12,7 +12,6 @@ enum {
     BARRIER_WAIT_MS = 20,
     /* After this long without progress it stops fetching, so as to poll and keep its place. */
     PATIENCE_MS = 1000,
-    /* librdkafka can be left waiting for a leader that is gone, and never say so. */
     STARVATION_MS = 60000,
 };
 
@@ -116,6 +115,16 @@ static bool process_oldest(struct worker *worker, bool more_to_fetch, struct err
     return worker->backlog_count > 0 || set_holding(worker, false, error);
 }
 
+/* librdkafka can be left waiting for a leader that is gone, and never say so. It is as silent while
+ * it reads past a large aborted transaction, so each session waits longer than the one before. */
+static bool check_supply(struct worker *worker, int64_t now_ms, struct error *error) {
+    int64_t starved_ms = now_ms - MAX(worker->supplied_ms, worker->progress_ms);
+    if (starved_ms < STARVATION_MS + worker->more_patience_ms)
+        return true;
+    worker->more_patience_ms = starved_ms;
+    return fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");
+}
+
 bool worker_turn(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
     bool fetched = false;
@@ -143,6 +152,5 @@ bool worker_turn(struct worker *worker, struct error *error) {
         return true;
     worker_explain_waiting(worker);
     worker_report(worker);
-    return !drained || now_ms - MAX(worker->supplied_ms, worker->progress_ms) < STARVATION_MS ||
-           fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");
+    return !drained || check_supply(worker, now_ms, error);
 }

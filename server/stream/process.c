@@ -75,12 +75,9 @@ static enum step step_after(struct worker *worker, enum delivery delivery, int64
 static enum step skip_or_stop(struct worker *worker, struct position at, struct error cause,
                               struct error *error) {
     struct stream *stream = worker->stream;
-    monitor_enter(&stream->monitor);
-    struct position skip = stream->to_skip;
-    monitor_leave(&stream->monitor);
     error_prefix(&cause, "topic %s, partition %d, offset %" PRId64, at.topic, at.partition,
                  at.offset);
-    if (skip.topic == at.topic && skip.partition == at.partition && skip.offset == at.offset) {
+    if (stream_skips(stream, at)) {
         log_warning(stream->subject, "skipped, as an operator asked: %s", cause.text);
         worker->uncounted.skipped++;
         return STEP_DONE;

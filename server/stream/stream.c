@@ -32,6 +32,7 @@ static void stream_free(struct stream *stream) {
         topic_facts_clear(&stream->sinks[i]);
     pauses_clear(&stream->pauses);
     monitor_destroy(&stream->monitor);
+    buffer_free(&stream->skips);
     free(stream->sources);
     free(stream->unknowns);
     free(stream->reports);

@@ -13,7 +13,7 @@ enum { WATCH_MS = 1000, RETRY_MS = 200 };
 static void begin_new_edition(struct stream *stream) {
     stream->topics_exist = false;
     stream->topics_edition++;
-    stream->to_skip.topic = NULL;
+    stream->skips.size = 0;
     stream->failure.text[0] = '\0';
     stream_issue_orders(stream);
 }

@@ -37,7 +37,9 @@ struct worker {
     struct view **views;       /* by table, open only while a batch is processed */
     int64_t retry_ms;
     int queue_halvings;        /* so that a slow sink can take all that is queued in time */
-    int64_t careful_count;     /* messages still to be sent one at a time */
+    int64_t careful_count;     /* messages still to be searched for one that is refused */
+    int64_t careful_stride;    /* how many of them are sent at a time */
+    int64_t more_patience_ms;  /* with a consumer that brings nothing */
     struct position last_lost; /* the offset that the last session found missing from the log */
 
     /* The session. */
@@ -65,8 +67,9 @@ struct worker {
     struct stream_figures uncounted; /* verdicts whose outputs may not be delivered yet */
     int64_t *uncounted_unknowns;
     bool unflushed;
-    int64_t verdicts_since_commit; /* passing markers counts as one */
+    int64_t verdicts_since_commit; /* passing markers, or a renewal, counts as one */
     int64_t commit_due_ms;
+    int64_t renewal_due_ms;
     int64_t report_due_ms;
 };
 

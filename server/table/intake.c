@@ -9,6 +9,18 @@
 
 enum { DECODE_RETRY_MS = 200, READER_PATIENCE_MS = 30000 };
 
+/* librdkafka can be left waiting for a leader that is gone, and never say so. It is as silent while
+ * it reads past a large aborted transaction, so each session waits longer than the one before. */
+static bool check_supply(struct writer *writer, bool moved, int waited_ms, struct error *error) {
+    bool starved = !moved && rules_lag(&writer->manifest, &writer->round.facts) > 0;
+    writer->starved_ms = starved ? writer->starved_ms + waited_ms : 0;
+    if (writer->starved_ms < READER_PATIENCE_MS + writer->more_patience_ms)
+        return true;
+    writer->more_patience_ms = writer->starved_ms;
+    return fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
+                writer->manifest.topic);
+}
+
 bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct error *error) {
     if (!reader_fetch(writer->reader, writer->batch, timeout_ms, error)) {
         writer->lost_offset = error->code == ERROR_NOT_FOUND;
@@ -22,12 +34,7 @@ bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct err
         reader_progress(writer->reader, partition, &bookmark->offset, &bookmark->leader_epoch);
         *moved |= bookmark->offset != before;
     }
-    /* librdkafka can be left waiting for a leader that is gone, and never say so. */
-    bool starved = !*moved && rules_lag(&writer->manifest, &writer->round.facts) > 0;
-    writer->starved_ms = starved ? writer->starved_ms + timeout_ms : 0;
-    return writer->starved_ms < READER_PATIENCE_MS ||
-           fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
-                writer->manifest.topic);
+    return check_supply(writer, *moved, timeout_ms, error);
 }
 
 static bool decode_patiently(struct writer *writer, const struct record *record,

@@ -81,6 +81,16 @@ def test_hand_assigned_partitions_are_read_with_no_group_balancing(kafka, new_se
     assert kafka.admin.describe_consumer_groups([relay.group])[relay.group].result().members == []
 
 
+@pytest.mark.slow
+def test_the_offset_of_a_quiet_hand_assigned_partition_is_renewed(kafka, new_server):
+    relay = Relay(kafka, new_server, partitions=1)
+    numbered(relay, 0, [1])
+    relay.server({"partitions": f"{relay.source}:0"}).start()
+    wait_until(lambda: relay.committed() == [1])
+    kafka.admin.delete_consumer_groups([relay.group])[relay.group].result()  # as expiry does
+    wait_until(lambda: relay.committed() == [1])
+
+
 def test_exactly_once_shows_output_and_offsets_together(kafka, new_server):
     relay = Relay(kafka, new_server, guarantee="exactly_once")
     server = relay.server({"commit_interval": "5m"}).start()
@@ -195,6 +205,9 @@ def test_seek_moves_a_group_that_has_no_other_members(kafka, new_server, guarant
         wait_arrived(relay, expected)
     assert "0 to 2" in server.ktable("seek", "relay", f"{relay.source}:0=3", status=2).stderr
 
+    tomorrow = iso(int(time.time() + 86_400) * 1000)
+    assert "still to come" in server.ktable("seek", "relay", tomorrow, status=2).stderr
+
     server.ktable("pause", "relay")
     numbered(relay, 0, [4])
     server.ktable("seek", "relay", "end")
@@ -219,6 +232,18 @@ def test_skip_passes_the_message_that_stopped_the_stream(kafka, new_server):
 
     server.ktable("seek", "relay", f"{relay.source}:0=2")
     assert "offset 2" in server.wait_stream("relay", state="failed", skipped=2)["reason"]
+
+
+def test_each_skip_holds_when_several_partitions_stop_the_stream(kafka, new_server):
+    relay = Relay(kafka, new_server, partitions=8, dead_letter=None, threads=4)
+    kafka.produce(relay.source, [Record("k", "{", partition) for partition in range(8)])
+    server = relay.server().start()
+    skipped = set()
+    for _ in range(8):
+        server.wait_stream("relay", state="failed")
+        skipped.add(server.ktable("skip", "relay").stdout)
+    assert len(skipped) == 8
+    server.wait_stream("relay", state="running", skipped=8)
 
 
 @pytest.mark.threads

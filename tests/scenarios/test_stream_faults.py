@@ -218,6 +218,18 @@ def test_a_refused_output_is_an_error_of_its_message(kafka, new_server, guarante
     server.wait_stream("relay", state="running", in_=121, dead_lettered=13)
 
 
+@pytest.mark.slow
+def test_a_refusal_deep_in_a_backlog_does_not_stall_transactions(kafka, new_server):
+    sink = {"message.timestamp.before.max.ms": 3_600_000}
+    relay = Relay(kafka, new_server, partitions=1, sink=sink, guarantee="exactly_once")
+    relay.send(10_000)
+    kafka.produce(relay.source, [Record("old", {"n": 0}, timestamp=1000)])
+    relay.send(100_000)
+    server = relay.server({"commit_interval": "2s"}).start()
+    server.wait_stream("relay", in_=110_001, dead_lettered=11_001)
+    relay.assert_arrived(once=True)
+
+
 def test_a_refusal_does_not_repeat_what_an_earlier_one_repeated(kafka, new_server):
     refused = Record("old", {"n": 0}, timestamp=1000)
     relay = with_refusals(kafka, new_server, refused, commit_interval="1h")
