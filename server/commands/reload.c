@@ -33,16 +33,13 @@ static void end_report(struct caution caution, const struct error *objection) {
 }
 
 static void find_read_fields(const struct config *config, const char *table,
-                             struct name_set *fields) {
+                             struct read_fields *fields) {
     for (size_t stream = 0; stream < config->stream_count; stream++) {
         const struct pipeline *pipeline = config->streams[stream].pipeline;
-        for (size_t joined = 0; joined < pipeline_table_count(pipeline); joined++) {
-            if (strcmp(pipeline_table_name(pipeline, joined), table) != 0)
-                continue;
-            const char *field;
-            for (size_t i = 0; (field = pipeline_table_field(pipeline, joined, i)); i++)
-                name_set_add(fields, slice_of(field));
-        }
+        const struct row_read *read;
+        for (size_t i = 0; (read = pipeline_row_read(pipeline, i)); i++)
+            if (strcmp(pipeline_table_name(pipeline, read->table), table) == 0)
+                read_fields_add(fields, read->path);
     }
 }
 
@@ -91,7 +88,7 @@ static bool run_sync(const struct invocation *invocation, struct error *error) {
     struct input input;
     if (!table || !input_open(&input, invocation->operands[1], error))
         return false;
-    struct name_set read_fields = {0};
+    struct read_fields read_fields = {0};
     find_read_fields(invocation->config, table->name, &read_fields);
     struct collect *collects = allocate(invocation->options.count, sizeof *collects);
     struct export_options export = {invocation_option(invocation, "key"), collects,
@@ -105,7 +102,7 @@ static bool run_sync(const struct invocation *invocation, struct error *error) {
     if (synced)
         report_sync(&options, &outcome);
     free(collects);
-    name_set_free(&read_fields);
+    read_fields_free(&read_fields);
     input_close(&input);
     return synced;
 }

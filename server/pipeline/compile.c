@@ -178,9 +178,11 @@ const char *pipeline_table_name(const struct pipeline *pipeline, size_t table) {
     return pipeline->names.tables.names[table].data;
 }
 
-const char *pipeline_table_field(const struct pipeline *pipeline, size_t table, size_t field) {
-    const struct name_set *fields = &pipeline->names.table_fields[table];
-    return field < fields->count ? fields->names[field].data : NULL;
+const struct row_read *pipeline_row_read(const struct pipeline *pipeline, size_t index) {
+    const struct buffer *reads = &pipeline->names.row_reads;
+    return index < reads->size / sizeof(struct row_read)
+               ? (const struct row_read *)reads->data + index
+               : NULL;
 }
 
 size_t pipeline_step_count(const struct pipeline *pipeline) {
@@ -189,6 +191,10 @@ size_t pipeline_step_count(const struct pipeline *pipeline) {
 
 const char *pipeline_step_name(const struct pipeline *pipeline, size_t step) {
     return pipeline->steps[step].name;
+}
+
+bool pipeline_step_is_keep_if(const struct pipeline *pipeline, size_t step) {
+    return pipeline->steps[step].kind == STEP_KEEP_IF;
 }
 
 bool pipeline_reads_headers(const struct pipeline *pipeline) {

@@ -105,8 +105,9 @@ static bool bind_value(struct names *names, const struct path_step *step, struct
 static bool bind_row(struct names *names, size_t join, const struct path_step *step,
                      struct binding *binding) {
     names->joins[join].used = true;
+    struct row_read read = {names->joins[join].table, step};
     if (step && step->name.data)
-        name_set_add(&names->table_fields[names->joins[join].table], step->name);
+        buffer_append(&names->row_reads, &read, sizeof read);
     *binding = (struct binding){INPUTS_ROWS, join, step, .is_row = true};
     return true;
 }
@@ -172,7 +173,6 @@ void names_init(struct names *names, const struct compile_scope *scope) {
         .key.format = {.kind = FORMAT_TEXT, .is_key = true, .schemas = scope->schemas},
         .value.format = {.kind = FORMAT_JSON, .schemas = scope->schemas},
         .value_field = NAME_ABSENT,
-        .table_fields = allocate(scope->table_count, sizeof *names->table_fields),
     };
 }
 
@@ -184,9 +184,7 @@ static void part_free(struct part *part) {
 void names_free(struct names *names) {
     part_free(&names->key);
     part_free(&names->value);
-    for (size_t i = 0; i < names->tables.count; i++)
-        name_set_free(&names->table_fields[i]);
-    free(names->table_fields);
+    buffer_free(&names->row_reads);
     free(names->joins);
     name_set_free(&names->tables);
     name_set_free(&names->join_names);

@@ -6,6 +6,7 @@
 #include "format/format.h"
 #include "format/picker.h"
 #include "pipeline/compile.h"
+#include "pipeline/pipeline.h"
 
 /* The groups of an evaluation's inputs. */
 enum input_group {
@@ -60,7 +61,7 @@ struct names {
     struct name_set join_names;
     struct join *joins; /* by the numbers of their names */
     struct name_set tables;
-    struct name_set *table_fields; /* by the numbers of the tables */
+    struct buffer row_reads; /* of struct row_read */
 };
 
 void names_init(struct names *names, const struct compile_scope *scope);

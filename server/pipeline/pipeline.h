@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "expr/expr.h"
 #include "value/record.h"
 
 /* A stream's compiled steps. It never changes, so threads share it. */
@@ -14,9 +15,16 @@ const char *pipeline_table_name(const struct pipeline *pipeline, size_t table);
 /* The keep_if, drop_if and join steps in order, named as in "keep_if line 12". */
 size_t pipeline_step_count(const struct pipeline *pipeline);
 const char *pipeline_step_name(const struct pipeline *pipeline, size_t step);
+bool pipeline_step_is_keep_if(const struct pipeline *pipeline, size_t step);
 
-/* The top-level fields that are read of a joined table's rows, by index; null past the last. */
-const char *pipeline_table_field(const struct pipeline *pipeline, size_t table, size_t field);
+/* A field that an expression reads of a joined table's rows. */
+struct row_read {
+    size_t table;
+    const struct path_step *path; /* its first step is a name */
+};
+
+/* Null past the last. */
+const struct row_read *pipeline_row_read(const struct pipeline *pipeline, size_t index);
 
 /* If not, the caller may leave a record's headers out. */
 bool pipeline_reads_headers(const struct pipeline *pipeline);

@@ -55,11 +55,22 @@ static bool parse(struct cells *cells, struct slice text) {
     return csv_parse(&cells->parser, text.data, text.size, on_cell, on_row, cells) == text.size;
 }
 
+/* libcsv updates `quoted` only as a call returns, so whatever ends a cell begins a call. */
+static bool parse_line(struct cells *cells, struct slice line) {
+    int separator = csv_get_delim(&cells->parser);
+    while (line.size > 0) {
+        const char *next = memchr(line.data + 1, separator, line.size - 1);
+        if (!parse(cells, take_bytes(&line, next ? (size_t)(next - line.data) : line.size)))
+            return false;
+    }
+    return parse(cells, SLICE("\n"));
+}
+
 bool cells_add_line(struct cells *cells, struct slice line, struct error *error) {
     if (!cells->open)
         cells->text.size = cells->ends.size = 0;
     cells->open = true;
-    if ((line.size > 0 && !parse(cells, line)) || !parse(cells, SLICE("\n")))
+    if (!parse_line(cells, line))
         return fail(error, ERROR_INVALID,
                     "a double quote is misplaced or not closed; put a cell that holds one in "
                     "quotes, and write it twice");

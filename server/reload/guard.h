@@ -1,6 +1,7 @@
 /* What keeps an empty or half-written export from unblocking everyone. No I/O happens here. */
 #pragma once
 
+#include "expr/expr.h"
 #include "table/table.h"
 #include "value/name_set.h"
 
@@ -19,16 +20,28 @@ bool caution_allows(struct caution caution, const struct error *objection, struc
 bool guard_rows(const struct table_options *table, int64_t rows, int64_t removed, int64_t added,
                 struct error *objection);
 
+/* What any stream reads of a table's rows. It borrows the paths, and starts zeroed. */
+struct read_fields {
+    struct name_set names; /* at the top level */
+    const struct path_step **paths;
+    size_t path_count;
+};
+
+void read_fields_add(struct read_fields *fields, const struct path_step *path);
+void read_fields_free(struct read_fields *fields);
+
 /* What becomes of the fields of the rows that stay. */
 struct field_watch {
-    const struct name_set *fields;
-    size_t read_count;           /* the first so many are read by streams */
-    struct field_losses *losses; /* by the fields' numbers */
+    const struct name_set *fields; /* those that are read come first */
+    const struct read_fields *read;
+    struct value_losses *by_field;
+    struct path_losses *by_path;
     int64_t rows;
 };
 
-/* The fields must outlive the watch. A zeroed one may be freed too. */
-void field_watch_init(struct field_watch *watch, const struct name_set *fields, size_t read_count);
+/* Both must outlive the watch. A zeroed one may be freed too. */
+void field_watch_init(struct field_watch *watch, const struct name_set *fields,
+                      const struct read_fields *read);
 void field_watch_free(struct field_watch *watch);
 
 /* Takes a key's stored row as it is and as it would be. */

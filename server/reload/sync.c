@@ -142,9 +142,10 @@ static bool make_plan(struct sync *sync, struct export *export, struct view *hel
     sync->timestamp = clock_wall_ms();
     sync->record_limit = record_limit(&sync->topic);
     sync->plan = sorter_new(scratch_folder(), PLAN_MEMORY_BYTES, error);
-    if (!sync->plan || !spellings_learn(&sync->spellings, sync->options->read_fields, held, error))
+    if (!sync->plan ||
+        !spellings_learn(&sync->spellings, &sync->options->read_fields->names, held, error))
         return false;
-    field_watch_init(&sync->watch, &sync->spellings.fields, sync->spellings.read_count);
+    field_watch_init(&sync->watch, &sync->spellings.fields, sync->options->read_fields);
     struct view_entries entries = {.view = held};
     if (!pairs_visit(export_entries(export, &sync->spellings), entries_of_view(&entries),
                      compare_key, sync, error))

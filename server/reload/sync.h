@@ -6,8 +6,8 @@
 
 struct sync_options {
     const struct table_options *table;
-    const struct name_set *read_fields; /* of its rows, by any stream */
-    const char *file_name;              /* for errors */
+    const struct read_fields *read_fields;
+    const char *file_name; /* for errors */
     int file;
     struct export_options export;
     struct caution caution;

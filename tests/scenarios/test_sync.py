@@ -157,6 +157,29 @@ def test_a_harmful_export_needs_force(new_listing, export, objection):
     assert listing.replay() != numbered_rows(10)
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "objection"),
+    [
+        (
+            {"flags": {"blocked": True}},
+            {"flags": {"is_blocked": True}},
+            "remove the field flags.blocked",
+        ),
+        (
+            {"flags": {"blocked": True}},
+            {"flags": {"blocked": None}},
+            "empty the field flags.blocked",
+        ),
+        ({"hashes": "", "n": 1}, {"n": 1}, "remove the field hashes"),
+    ],
+    ids=["renamed within", "null within", "empty and left out"],
+)
+def test_the_guard_sees_nested_and_empty_fields(new_listing, before, after, objection):
+    listing = new_listing(STREAM + "drop_if = coalesce(list.flags.blocked, false)")
+    listing.load({"ann": before})
+    assert objection in sync(listing, json_lines({"ann": after}), status=1)
+
+
 def test_a_fifth_may_go_without_force(new_listing):
     listing = new_listing(STREAM)
     listing.load(numbered_rows(10))

@@ -47,6 +47,17 @@ static void know_fields(size_t read_count, const char *const *fields) {
         name_set_add(&spellings.fields, slice_of(*fields++));
 }
 
+Test(export, keeps_the_spaces_within_quotes_in_any_column) {
+    static const char *const files[] = {
+        "key,a\n'k ',' v'\nk,w\n",
+        "a,key\n' v','k '\nw,k\n",
+        "a,key,\n ' v' , 'k ' ,\n w\xc2\xa0, k ,\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        assert_is(rows_of(files[i]), json("k={'a':'w'} k ={'a':' v'}"));
+    assert_is(rows_of("a,key,b\n'x\ny',k\xc2\xa0,z\n"), json("k={'a':'x\\ny','b':'z'}"));
+}
+
 Test(export, every_way_of_saving_gives_the_same_rows) {
     know_fields(0, (const char *[]){"hashes", NULL});
     static const char *const files[] = {

@@ -71,8 +71,8 @@ Test(blacklist, is_traced_step_by_step, .init = blacklist) {
                           "drop_if line 3: hash in split(list.hashes, ',') -> true\n");
     buffer_free(&lines);
     assert_is(pipeline_table_name(job.pipeline, 0), "list");
-    assert_is(pipeline_table_field(job.pipeline, 0, 0), "hashes");
-    cr_assert_null(pipeline_table_field(job.pipeline, 0, 1));
+    assert_is(pipeline_row_read(job.pipeline, 0)->path->name.data, "hashes");
+    cr_assert_null(pipeline_row_read(job.pipeline, 1));
     cr_assert_not(pipeline_reads_headers(job.pipeline));
 }
 
