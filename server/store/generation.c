@@ -74,6 +74,10 @@ int64_t generation_file_bytes(const struct generation *generation) {
     return tree_file_bytes(generation->tree);
 }
 
+int64_t generation_unshared_bytes(const struct generation *generation) {
+    return tree_unshared_bytes(generation->tree);
+}
+
 bool generation_nearly_full(const struct generation *generation) {
     return tree_nearly_full(generation->tree);
 }

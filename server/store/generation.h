@@ -38,5 +38,8 @@ const char *generation_damage(const struct generation *generation);
 
 int64_t generation_file_bytes(const struct generation *generation);
 
+/* As tree_unshared_bytes. */
+int64_t generation_unshared_bytes(const struct generation *generation);
+
 /* The file will soon have used its map, so the next change must be a build. */
 bool generation_nearly_full(const struct generation *generation);

@@ -132,6 +132,17 @@ int64_t tree_file_bytes(const struct tree *tree) {
     return fstat(tree->file, &file) == 0 ? file.st_size : 0;
 }
 
+static int read_statistics(struct call *call) {
+    return mdb_env_stat(call->cursor->tree->env, call->data.mv_data);
+}
+
+int64_t tree_unshared_bytes(struct tree *tree) {
+    MDB_stat pages = {0};
+    struct call call = {read_statistics, &(struct cursor){.tree = tree}, .data.mv_data = &pages};
+    call_lmdb(&call, &(struct error){0});
+    return (int64_t)(pages.ms_overflow_pages * pages.ms_psize);
+}
+
 bool tree_nearly_full(const struct tree *tree) {
     return tree_file_bytes(tree) > tree->map_bytes / 4 * 3;
 }

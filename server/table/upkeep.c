@@ -71,6 +71,8 @@ static bool rewrite(struct writer *writer, struct error *error) {
 
 static bool has_grown_loose(const struct writer *writer) {
     double packed_bytes = MAX(writer->packed_ratio, 1.0) * (double)writer->manifest.tally.bytes;
+    /* The ratio is not known after a restart, and large rows can take twice their size. */
+    packed_bytes = MAX(packed_bytes, (double)generation_unshared_bytes(writer->generation));
     return (double)generation_file_bytes(writer->generation) >
            LOOSE_RATIO * packed_bytes + FILE_SLACK_BYTES;
 }

@@ -206,4 +206,7 @@ def test_a_file_as_tight_as_its_rows_allow_is_not_rewritten(kafka, new_server):
     gate.server.start().wait_ready()
     loaded = table_files(gate.server)
     wait_until(lambda: gate.server.table("list")["newest_row_age_ms"] > 4000, "a quiet spell")
+    gate.server.restart()
+    gate.server.wait_ready()
+    wait_until(lambda: gate.server.table("list")["newest_row_age_ms"] > 7000, "another")
     assert table_files(gate.server) == loaded
