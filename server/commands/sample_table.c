@@ -1,22 +1,37 @@
 #include "commands/sample_table.h"
 
 #include "commands/record_file.h"
+#include "store/entry.h"
 
 #include <stdio.h>
+
+/* A key's last record in one partition. */
+struct version {
+    struct row row;
+    struct version *next;
+};
 
 struct loading {
     struct sample_table *table;
     struct row_decoder *decoder;
 };
 
+/* A later line replaces an earlier one of its partition. Between partitions, the store's rule
+ * holds. */
 static void apply(struct sample_table *table, struct row_change change) {
     size_t known = table->keys.count;
     size_t index = name_set_add(&table->keys, arena_copy(&table->arena, change.key));
-    change.row.value = arena_copy(&table->arena, change.row.value);
     if (index == known)
-        buffer_append(&table->rows, &change.row, sizeof change.row);
-    else
-        ((struct row *)table->rows.data)[index] = change.row;
+        buffer_append(&table->versions, &(struct version *){NULL}, sizeof(void *));
+    struct version **place = (struct version **)table->versions.data + index;
+    while (*place && (*place)->row.partition != change.row.partition)
+        place = &(*place)->next;
+    if (!*place) {
+        *place = arena_take(&table->arena, sizeof **place);
+        (*place)->next = NULL;
+    }
+    (*place)->row = change.row;
+    (*place)->row.value = arena_copy(&table->arena, change.row.value);
 }
 
 static bool load_line(void *context, const struct record_line *line, struct error *error) {
@@ -54,11 +69,16 @@ bool sample_table_load(struct sample_table *table, const struct table_options *o
 void sample_table_free(struct sample_table *table) {
     arena_free(&table->arena);
     name_set_free(&table->keys);
-    buffer_free(&table->rows);
+    buffer_free(&table->versions);
 }
 
 struct row sample_table_find(const struct sample_table *table, struct slice key) {
     size_t index = name_set_find(&table->keys, key);
-    return index == NAME_ABSENT ? (struct row){.kind = ROW_ABSENT}
-                                : ((const struct row *)table->rows.data)[index];
+    if (index == NAME_ABSENT)
+        return (struct row){.kind = ROW_ABSENT};
+    const struct version *winner = ((struct version **)table->versions.data)[index];
+    for (const struct version *other = winner->next; other; other = other->next)
+        if (row_outranks(&other->row, &winner->row))
+            winner = other;
+    return winner->row;
 }

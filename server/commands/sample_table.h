@@ -12,7 +12,7 @@ enum { SAMPLE_ATTEMPTS = 5 };
 struct sample_table {
     struct arena arena;
     struct name_set keys;
-    struct buffer rows; /* of struct row, by the numbers of the keys */
+    struct buffer versions; /* the head of a list, by the numbers of the keys */
 };
 
 /* Applies a file's records in order, and reports bad rows on standard error. */

@@ -105,6 +105,18 @@ def test_try_names_what_is_wrong_with_a_table_file(tmp_path, rows, status, messa
     assert message in try_enrichment(customers=tmp_path / "rows", status=status).stderr
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_try_settles_a_key_in_two_partitions_as_the_table_does(tmp_path, order):
+    def dumped(partition, timestamp, hashes):
+        place = {"topic": "t", "partition": partition, "offset": 0, "ts": timestamp}
+        record = place | {"key": "k", "payload": json.dumps({"hashes": hashes})}
+        return json.dumps(record, separators=(",", ":")) + "\n"
+
+    (tmp_path / "rows").write_text("".join([dumped(0, 2000, "h"), dumped(1, 1000, "x")][::order]))
+    command = ["try", "-c", EXAMPLES / "blacklist.ini", f"--table=blacklist={tmp_path}/rows"]
+    assert "dropped by" in run("ktabled", *command, stdin='k|{"hash":"h","amount":1}\n').stderr
+
+
 def test_try_says_which_tables_are_empty_or_unknown():
     command = ["ktabled", "try", "-c", EXAMPLES / "blacklist.ini"]
     done = run(*command, stdin='k|{"amount":0}\n')
