@@ -14,8 +14,8 @@
 /* The extension type that stands in for an unreadable row. It holds the reason, as UTF-8. */
 #define WIRE_BAD_ROW_EXT 1
 
-/* The options of a lookup that are true or false: the public ones, and one that libktable always
- * sets. X(bit, name) */
+/* The options of a lookup that are true or false: the public ones, and one that libktable sets
+ * for an mget. X(bit, name) */
 enum { WIRE_PARTIAL = 8 };
 #define WIRE_FLAGS(X)               \
     X(KTABLE_FRESH, "fresh")        \

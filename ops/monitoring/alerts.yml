@@ -3,7 +3,10 @@ groups:
   - name: ktabled
     rules:
       - alert: KtabledDown
-        expr: up == 0 and on (job, instance) last_over_time(ktabled_build_info[1d])
+        # Any job name will do. Once it fires, the alert itself remembers that the target is ours.
+        expr: >-
+          up == 0 and on (job, instance)
+          (last_over_time(ktabled_build_info[1d]) or ALERTS{alertname="KtabledDown"})
         for: 2m
         labels: {severity: critical}
         annotations:

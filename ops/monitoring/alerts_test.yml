@@ -6,13 +6,14 @@ tests:
   - name: a server stops answering; another job's target is not ours
     interval: 1m
     input_series:
-      - {series: 'up{job="k", instance="a"}', values: 1x5 0x30}
+      - {series: 'up{job="k", instance="a"}', values: 1x5 0x1500}
       - {series: 'ktabled_build_info{job="k", instance="a"}', values: 1x5 stale}
       - {series: 'up{job="other", instance="a"}', values: 0x35}
     promql_expr_test:
       - expr: &firing count by (alertname, instance, table, stream) (ALERTS{alertstate="firing"})
         eval_time: 7m
-      - {expr: *firing, eval_time: 30m, exp_samples: [{value: 1, labels: '{alertname="KtabledDown", instance="a"}'}]}
+      - {expr: *firing, eval_time: 30m, exp_samples: &down [{value: 1, labels: '{alertname="KtabledDown", instance="a"}'}]}
+      - {expr: *firing, eval_time: 25h, exp_samples: *down}
 
   - name: a table stays unready; another only restarts
     interval: 1m

@@ -92,10 +92,11 @@ static bool check_arguments(const struct command *command, const struct invocati
                             struct error *error) {
     if (!invocation_option(invocation, "config") && !command->config_optional)
         return fail(error, ERROR_INVALID, "name the configuration file with -c FILE");
-    for (size_t i = 0; i < command->required_options; i++)
-        if (!invocation_option(invocation, command->options[i].name))
-            return fail(error, ERROR_INVALID, "expected --%s %s", command->options[i].name,
-                        command->options[i].value);
+    for (size_t i = 0; i < command->required_options; i++) {
+        const struct command_option *option = &command->options[i];
+        if (!invocation_option(invocation, option->name))
+            return fail(error, ERROR_INVALID, "--%s is missing. %s", option->name, option->help);
+    }
     if (invocation->operand_count < command->min_operands)
         return fail(error, ERROR_INVALID, "expected %s", command->operands);
     if (invocation->operand_count > command->max_operands)

@@ -78,12 +78,10 @@ static void write_unknowns(const struct metric_family *family, const struct scra
     for (size_t i = 0; i < scrape->service->stream_count; i++) {
         struct stream *stream = scrape->service->streams[i];
         const struct pipeline *pipeline = stream_options(stream)->pipeline;
-        for (size_t step = 0; step < pipeline_step_count(pipeline); step++) {
-            const char *name = pipeline_step_name(pipeline, step);
-            if (slice_starts_with(slice_of(name), SLICE("keep_if")))
-                write_pair(family, scrape, service_stream_name(scrape->service, i), name,
-                           stream_unknowns(stream, step));
-        }
+        for (size_t step = 0; step < pipeline_step_count(pipeline); step++)
+            if (pipeline_step_is_keep_if(pipeline, step))
+                write_pair(family, scrape, service_stream_name(scrape->service, i),
+                           pipeline_step_name(pipeline, step), stream_unknowns(stream, step));
     }
 }
 

@@ -40,10 +40,9 @@ static bool open_view(struct lookup *lookup) {
 }
 
 static enum lookup_result failure_result(const struct call *call) {
-    return call->code == KTABLE_BAD_ROW          ? LOOKUP_BAD_ROW
-           : call->error.code == ERROR_NOT_READY ? LOOKUP_NOT_READY
-           : call->error.code == ERROR_STALE     ? LOOKUP_STALE
-                                                 : LOOKUP_ERROR;
+    return call->error.code == ERROR_NOT_READY ? LOOKUP_NOT_READY
+           : call->error.code == ERROR_STALE   ? LOOKUP_STALE
+                                               : LOOKUP_ERROR;
 }
 
 /* Has the memory that the next key needs fetched while earlier keys are answered. */
@@ -108,6 +107,9 @@ static bool look_up(struct lookup *lookup, size_t count) {
         results[LOOKUP_FOUND] += kinds[ROW_PRESENT];
         results[LOOKUP_NOT_FOUND] += kinds[ROW_ABSENT];
         results[LOOKUP_BAD_ROW] += kinds[ROW_BAD];
+    } else if (call->code == KTABLE_BAD_ROW) {
+        results[LOOKUP_BAD_ROW]++;
+        results[LOOKUP_ERROR] += (int64_t)count - 1;
     } else {
         results[failure_result(call)] += (int64_t)count;
     }

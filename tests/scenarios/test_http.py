@@ -93,7 +93,7 @@ def test_metrics_count_what_happened_and_hold_no_data(kafka, new_server, web):
     server.wait_stream("messages", in_=10, out=4, dead_lettered=1, lag=0)
     server.call("mget", "blacklist", ["key-ann", "key-bob", "key-cat"])
     with pytest.raises(RpcError):
-        server.get("blacklist", "key-bad")
+        server.call("mget", "blacklist", ["key-ann", "key-bad", "key-cat"])
 
     text, metrics = web.get("/metrics")[1], web.metrics()
     run(PROMTOOL, "check", "metrics", stdin=text)
@@ -117,6 +117,7 @@ def test_metrics_count_what_happened_and_hold_no_data(kafka, new_server, web):
         f'ktabled_lookups_total{{{table},result="found"}}': 2,
         f'ktabled_lookups_total{{{table},result="not_found"}}': 1,
         f'ktabled_lookups_total{{{table},result="bad_row"}}': 1,
+        f'ktabled_lookups_total{{{table},result="error"}}': 2,
         'ktabled_lookup_duration_seconds_bucket{le="+Inf"}': 2,
         "ktabled_lookup_duration_seconds_count": 2,
     }

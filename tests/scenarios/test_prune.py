@@ -84,7 +84,7 @@ def test_mistakes_are_refused_by_name(new_listing):
     assert "is projected" in prune(new_listing("value = after"), status=1)
     server = new_listing().server
     refusal = server.ktabled("prune", "list", status=2).stderr
-    assert "expected --older-than DURATION" in refusal
+    assert "--older-than is missing. The age at which a row goes, such as 36h." in refusal
     assert "-c FILE --older-than DURATION [--dry-run]" in refusal
     assert "--older-than" in server.ktabled("prune", "list", "--older-than", "36", status=2).stderr
     for command in ("sync", "restore"):
