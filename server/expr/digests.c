@@ -28,13 +28,17 @@ static bool evaluate_input(const struct expr *operand, struct evaluation *evalua
             refuse_null(input, "so it has no digest", evaluation->error));
 }
 
-static bool give_hex(const uint8_t *digest, size_t size, struct evaluation *evaluation,
-                     struct value *result) {
-    static const char digits[] = "0123456789abcdef";
-    char *hex = arena_take(&evaluation->scratch, 2 * size);
+/* Worked out, not looked up, so that the compiler can do sixteen at a time. */
+static inline char hex_digit(uint8_t half) {
+    return (char)(half + (half < 10 ? '0' : 'a' - 10));
+}
+
+static inline bool give_hex(const uint8_t *digest, size_t size, struct evaluation *evaluation,
+                            struct value *result) {
+    char *restrict hex = arena_take(&evaluation->scratch, 2 * size);
     for (size_t i = 0; i < size; i++) {
-        hex[2 * i] = digits[digest[i] >> 4];
-        hex[2 * i + 1] = digits[digest[i] & 15];
+        hex[2 * i] = hex_digit(digest[i] >> 4);
+        hex[2 * i + 1] = hex_digit(digest[i] & 15);
     }
     *result = value_text((struct slice){hex, 2 * size});
     return true;

@@ -38,7 +38,8 @@ bool refuse_null(const struct value *null, const char *consequence, struct error
                 states[null->cause - NULL_NO_ROW], consequence);
 }
 
-static bool apply(const struct expr *expr, struct evaluation *evaluation, struct value *result) {
+__attribute__((noinline)) static bool apply(const struct expr *expr, struct evaluation *evaluation,
+                                            struct value *result) {
     struct call call;
     call.expr = expr;
     call.evaluation = evaluation;
@@ -58,7 +59,7 @@ static bool convert_to_text(struct value *value, struct arena *scratch) {
         return false;
     if (value->kind == VALUE_DIGITS)
         value->kind = VALUE_TEXT;
-    else if (value->kind != VALUE_TEXT)
+    else
         *value = value_text(value_spell(value, arena_take(scratch, sizeof(struct spelling))));
     return true;
 }
@@ -71,36 +72,34 @@ static bool convert_to_integer(struct value *value) {
     return true;
 }
 
-static bool convert(struct value *value, enum type type, struct arena *scratch) {
-    switch (type) {
-    case TYPE_SCALAR:
-        return !value_is_container(value);
-    case TYPE_TEXT:
-        return convert_to_text(value, scratch);
-    case TYPE_NUMBER:
-        return value_is_number(value);
-    case TYPE_INTEGER:
-        return convert_to_integer(value);
-    case TYPE_BOOLEAN:
-        return value->kind == VALUE_BOOLEAN;
-    case TYPE_LIST:
-        return value->kind == VALUE_ARRAY;
-    default:
-        return true;
-    }
-}
-
-bool expr_evaluate(const struct expr *expr, enum type type, struct evaluation *evaluation,
-                   struct value *result) {
-    if (!(expr->operation->apply ? apply(expr, evaluation, result)
-                                 : expr->operation->evaluate(expr, evaluation, result)))
-        return false;
-    if (result->kind == VALUE_NULL || convert(result, type, &evaluation->scratch))
+/* Of a value that is not of the type as it stands. */
+__attribute__((noinline)) static bool convert(const struct expr *expr, enum type type,
+                                              struct evaluation *evaluation, struct value *result) {
+    if (type == TYPE_TEXT ? convert_to_text(result, &evaluation->scratch)
+                          : type == TYPE_INTEGER && convert_to_integer(result))
         return true;
     if (type == TYPE_INTEGER && value_is_number(result))
         return refuse(expr, evaluation, "is not a whole number that fits in 64 bits");
     return refuse(expr, evaluation, "is %s, where %s is needed", value_kind_name(result->kind),
                   type_names[type]);
+}
+
+bool expr_evaluate(const struct expr *expr, enum type type, struct evaluation *evaluation,
+                   struct value *result) {
+    enum { NUMBERS = 1 << VALUE_INTEGER | 1 << VALUE_REAL | 1 << VALUE_DIGITS };
+    static const uint8_t kinds_of[] = {
+        [TYPE_ANY] = UINT8_MAX,
+        [TYPE_SCALAR] = 1 << VALUE_BOOLEAN | NUMBERS | 1 << VALUE_TEXT,
+        [TYPE_TEXT] = 1 << VALUE_TEXT,
+        [TYPE_NUMBER] = NUMBERS,
+        [TYPE_INTEGER] = 1 << VALUE_INTEGER,
+        [TYPE_BOOLEAN] = 1 << VALUE_BOOLEAN,
+        [TYPE_LIST] = 1 << VALUE_ARRAY,
+    };
+    if (!(expr->operation->apply ? apply : expr->operation->evaluate)(expr, evaluation, result))
+        return false;
+    return (kinds_of[type] | 1 << VALUE_NULL) >> result->kind & 1 ||
+           convert(expr, type, evaluation, result);
 }
 
 static enum type type_of(const struct expr *expr) {

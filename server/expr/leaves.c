@@ -9,11 +9,11 @@ static bool evaluate_literal(const struct expr *expr, struct evaluation *evaluat
     return true;
 }
 
-static bool evaluate_path(const struct expr *expr, struct evaluation *evaluation,
-                          struct value *result) {
+/* Apart, so that a plain field pays for none of this. */
+__attribute__((noinline)) static bool
+follow_path(const struct expr *expr, struct evaluation *evaluation, struct value *result) {
     const struct binding *binding = &expr->binding;
     const struct path_step *step = binding->rest;
-    *result = evaluation->inputs[binding->group][binding->index];
     if (binding->is_row && step && result->kind != VALUE_NULL &&
         result->kind != (step->name.data ? VALUE_OBJECT : VALUE_ARRAY))
         return refuse(expr, evaluation, "cannot be read from a row that is %s",
@@ -25,6 +25,13 @@ static bool evaluate_path(const struct expr *expr, struct evaluation *evaluation
     if (result->kind == VALUE_NULL)
         result->bytes = expr->text;
     return true;
+}
+
+static bool evaluate_path(const struct expr *expr, struct evaluation *evaluation,
+                          struct value *result) {
+    const struct binding *binding = &expr->binding;
+    *result = evaluation->inputs[binding->group][binding->index];
+    return (!binding->rest && result->kind != VALUE_NULL) || follow_path(expr, evaluation, result);
 }
 
 const struct operation operation_literal = {.evaluate = evaluate_literal};

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "format/json_skip.h"
+#include "value/json_writer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -19,6 +20,12 @@ struct json_reader {
     struct buffer marked; /* the text with its lone surrogates marked; empty if it has none */
     struct slice text;
     const char *fed; /* where the parser last started in the text */
+
+    /* If few members are wanted, the text parsed is an array of their values. */
+    struct buffer excerpt;
+    struct buffer names;           /* of struct slice */
+    const struct slice *next_name; /* null if the text is parsed as it came */
+
     struct sink *sink;
     struct error *error;
     size_t depth;
@@ -47,7 +54,13 @@ static bool after_value(struct json_reader *reader) {
                 position(reader) - reader->text.data);
 }
 
+static void before_value(struct json_reader *reader) {
+    if (reader->next_name && reader->depth == 1)
+        reader->sink->member(reader->sink, *reader->next_name++);
+}
+
 static int send_scalar(struct json_reader *reader, struct value scalar) {
+    before_value(reader);
     reader->sink->scalar(reader->sink, &scalar);
     return after_value(reader);
 }
@@ -95,6 +108,7 @@ static int on_name(void *context, const unsigned char *bytes, size_t size) {
 }
 
 static int open_container(struct json_reader *reader, enum value_kind kind) {
+    before_value(reader);
     if (++reader->depth > LIMIT_NESTING)
         return fail(reader->error, ERROR_TOO_LARGE, "is nested more than %d deep", LIMIT_NESTING);
     if (!reader->muted_depth)
@@ -107,7 +121,9 @@ static int on_object(void *context) {
 }
 
 static int on_array(void *context) {
-    return open_container(context, VALUE_ARRAY);
+    struct json_reader *reader = context;
+    bool is_excerpt = reader->next_name && reader->depth == 0;
+    return open_container(reader, is_excerpt ? VALUE_OBJECT : VALUE_ARRAY);
 }
 
 static int on_close(void *context) {
@@ -150,6 +166,8 @@ void json_reader_free(struct json_reader *reader) {
         return;
     yajl_free(reader->parser);
     buffer_free(&reader->marked);
+    buffer_free(&reader->excerpt);
+    buffer_free(&reader->names);
     free(reader);
 }
 
@@ -200,27 +218,29 @@ static bool refuse_syntax(struct json_reader *reader) {
     return false;
 }
 
-static yajl_status feed(struct json_reader *reader, const char *from, const char *to) {
-    reader->fed = from;
-    return yajl_parse(reader->parser, (const unsigned char *)from, (size_t)(to - from));
-}
-
-/* The parser is given an empty text in the place of each stretch of unwanted members. */
-static yajl_status feed_what_is_wanted(struct json_reader *reader) {
-    struct json_skipper skipper = json_skipper_of(reader->text, reader->sink->only_members);
-    const char *from = reader->text.data;
-    for (struct slice unwanted; json_next_unwanted(&skipper, &unwanted);
-         from = unwanted.data + unwanted.size) {
-        yajl_status status = feed(reader, from, unwanted.data);
-        if (status != yajl_status_ok)
-            return status;
-        yajl_parse(reader->parser, (const unsigned char *)"\"\"", 2);
+/* False if the text must be parsed as it came. */
+__attribute__((flatten, noinline)) static bool make_excerpt(struct json_reader *reader,
+                                                            const struct name_set *wanted) {
+    struct json_skipper skipper = json_skipper_of(reader->text);
+    reader->excerpt.size = reader->names.size = 0;
+    buffer_append_byte(&reader->excerpt, '[');
+    for (struct json_member member; json_next_member(&skipper, &member);) {
+        if (member.name_has_escapes)
+            return false;
+        if (name_set_find(wanted, member.name) == NAME_ABSENT)
+            continue;
+        buffer_append(&reader->names, &member.name, sizeof member.name);
+        buffer_append_slice(&reader->excerpt, member.value);
+        buffer_append_byte(&reader->excerpt, ',');
     }
-    return feed(reader, from, text_end(reader));
+    json_close(&reader->excerpt, ']');
+    return skipper.vouches;
 }
 
 static bool parse(struct json_reader *reader) {
-    yajl_status status = feed_what_is_wanted(reader);
+    reader->fed = reader->text.data;
+    yajl_status status =
+        yajl_parse(reader->parser, (const unsigned char *)reader->fed, reader->text.size);
     if (status != yajl_status_ok)
         return status == yajl_status_error && refuse_syntax(reader);
     if (!reader->complete) { /* as a bare number is, until the parser learns that it has ended */
@@ -237,11 +257,16 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
     text = utf8_without_mark(text);
     if (!reader->accepts_any_bytes && !utf8_is_valid(text))
         return fail(error, ERROR_INVALID, "is not JSON: it is not valid UTF-8");
-    /* yajl takes these two for white space. */
-    if (memchr(text.data, '\v', text.size) || memchr(text.data, '\f', text.size))
-        return fail(error, ERROR_INVALID, "is not JSON: it holds a control character");
 
     reader->text = mark_lone_surrogates(&reader->marked, text);
+    reader->next_name = NULL;
+    if (sink->only_members && make_excerpt(reader, sink->only_members)) {
+        reader->text = text = buffer_slice(&reader->excerpt);
+        reader->next_name = (const struct slice *)buffer_slice(&reader->names).data;
+    } else if (memchr(text.data, '\v', text.size) || memchr(text.data, '\f', text.size)) {
+        /* yajl would take these two for white space. */
+        return fail(error, ERROR_INVALID, "is not JSON: it holds a control character");
+    }
     reader->sink = sink;
     reader->error = error;
     reader->depth = reader->muted_depth = 0;

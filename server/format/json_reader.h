@@ -12,7 +12,8 @@ void json_reader_free(struct json_reader *reader);
 /* Lets text hold bytes that are not UTF-8, so what is read is not fit for every sink. */
 void json_reader_accept_any_bytes(struct json_reader *reader);
 
-/* Reads exactly one value. The error completes a sentence that begins "the value". */
+/* Reads exactly one value. The sink's source lasts as long as the text, but only until the reader
+ * is used again. The error completes a sentence that begins "the value". */
 bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
                struct error *error);
 

@@ -5,13 +5,18 @@
 
 #include <ctype.h>
 
-enum { DEEPEST = 64 };
-_Static_assert(DEEPEST < LIMIT_NESTING, "what is too deep must be left to the reader");
-
 /* Each function gives the end of what it stepped over, or null. */
 
 static inline bool sees(const char *at, const char *end, char byte) {
     return at < end && *at == byte;
+}
+
+/* With any space before it, which most texts do not have. */
+static inline const char *skip_sign(const char *at, const char *end, char sign) {
+    if (__builtin_expect(sees(at, end, sign), true))
+        return at + 1;
+    at = json_skip_space(at, end);
+    return sees(at, end, sign) ? at + 1 : NULL;
 }
 
 static const char *skip_escape(const char *at, const char *end) {
@@ -35,8 +40,9 @@ static inline const char *finish_string(const char *at, const char *end) {
     return at + 1;
 }
 
+/* From just past its opening quote. */
 static inline const char *skip_string(const char *at, const char *end) {
-    return finish_string(json_find_special(at + 1, end), end);
+    return finish_string(json_find_special(at, end), end);
 }
 
 static inline const char *skip_digits(const char *at, const char *end) {
@@ -67,10 +73,10 @@ static inline const char *skip_value(const char *at, const char *end, int depth)
         return NULL;
     switch (*at) {
     case '"':
-        return skip_string(at, end);
+        return skip_string(at + 1, end);
     case '{':
     case '[':
-        return depth < DEEPEST ? skip_container(at, end, depth + 1) : NULL;
+        return depth < LIMIT_NESTING ? skip_container(at, end, depth + 1) : NULL;
     case 't':
         return skip_word(at, end, SLICE("true"));
     case 'f':
@@ -83,69 +89,51 @@ static inline const char *skip_value(const char *at, const char *end, int depth)
 }
 
 static inline const char *skip_colon(const char *at, const char *end) {
-    at = at ? json_skip_space(at, end) : end;
-    return sees(at, end, ':') ? json_skip_space(at + 1, end) : NULL;
+    at = at ? skip_sign(at, end, ':') : NULL;
+    return at ? json_skip_space(at, end) : NULL;
 }
 
 static inline const char *skip_name(const char *at, const char *end) {
-    return sees(at, end, '"') ? skip_colon(skip_string(at, end), end) : NULL;
+    at = skip_sign(at, end, '"');
+    return at ? skip_colon(skip_string(at, end), end) : NULL;
 }
 
 __attribute__((flatten, noinline)) static const char *skip_container(const char *at,
                                                                      const char *end, int depth) {
-    char closer = *at == '{' ? '}' : ']';
-    at = json_skip_space(at + 1, end);
-    if (sees(at, end, closer))
-        return at + 1;
-    while ((closer == ']' || (at = skip_name(at, end))) && (at = skip_value(at, end, depth))) {
-        at = json_skip_space(at, end);
-        if (!sees(at, end, ','))
-            return sees(at, end, closer) ? at + 1 : NULL;
-        at = json_skip_space(at + 1, end);
+    char closer = *at++ == '{' ? '}' : ']';
+    const char *next = skip_sign(at, end, closer);
+    if (next)
+        return next;
+    for (next = at; next; next = skip_sign(at, end, ',')) {
+        at = closer == ']' ? json_skip_space(next, end) : skip_name(next, end);
+        if (!at || !(at = skip_value(at, end, depth)))
+            return NULL;
     }
-    return NULL;
+    return skip_sign(at, end, closer);
 }
 
-struct json_skipper json_skipper_of(struct slice text, const struct name_set *wanted) {
+struct json_skipper json_skipper_of(struct slice text) {
     const char *end = text.data + text.size;
-    const char *at = json_skip_space(text.data, end);
-    return (struct json_skipper){wanted, wanted && sees(at, end, '{') ? at + 1 : NULL, end};
+    return (struct json_skipper){skip_sign(text.data, end, '{'), .end = end};
 }
 
-struct root_member {
-    bool unwanted;
-    struct slice value;
-};
-
-static bool next_member(struct json_skipper *skipper, struct root_member *member) {
+bool json_next_member(struct json_skipper *skipper, struct json_member *member) {
     const char *end = skipper->end;
-    const char *name = json_skip_space(skipper->at, end);
-    if (!sees(name, end, '"'))
+    const char *name = skipper->at ? skip_sign(skipper->at, end, '"') : NULL;
+    skipper->at = NULL;
+    if (!name)
         return false;
-    const char *name_end = json_find_special(++name, end);
-    const char *value = skip_colon(finish_string(name_end, end), end);
+    const char *plain_end = json_find_special(name, end);
+    const char *name_end = finish_string(plain_end, end);
+    const char *value = skip_colon(name_end, end);
     const char *value_end = value ? skip_value(value, end, 1) : NULL;
-    const char *after = value_end ? json_skip_space(value_end, end) : end;
-    skipper->at = sees(after, end, ',') ? after + 1 : NULL;
-    if (!skipper->at && !sees(after, end, '}'))
+    if (!value_end)
         return false;
-    /* A name with an escape in it may be any. */
-    struct slice plain = {name, (size_t)(name_end - name)};
-    member->unwanted = *name_end == '"' && name_set_find(skipper->wanted, plain) == NAME_ABSENT;
-    member->value = (struct slice){value, (size_t)(value_end - value)};
-    return true;
-}
-
-__attribute__((flatten)) bool json_next_unwanted(struct json_skipper *skipper,
-                                                 struct slice *stretch) {
-    *stretch = (struct slice){0};
-    for (struct root_member member; skipper->at && next_member(skipper, &member);) {
-        if (member.unwanted) {
-            stretch->data = stretch->data ? stretch->data : member.value.data;
-            stretch->size = (size_t)(member.value.data - stretch->data) + member.value.size;
-        } else if (stretch->data) {
-            break;
-        }
-    }
-    return stretch->data != NULL;
+    *member = (struct json_member){{name, (size_t)(name_end - 1 - name)},
+                                   {value, (size_t)(value_end - value)},
+                                   name_end - 1 != plain_end};
+    if ((skipper->at = skip_sign(value_end, end, ',')))
+        return true;
+    const char *after = skip_sign(value_end, end, '}');
+    return skipper->vouches = after && json_skip_space(after, end) == end;
 }

@@ -1,22 +1,26 @@
-/* Finds the members of an object that nobody reads, checking their syntax at a fraction of yajl's
- * cost. It is only a short cut: whatever it does not vouch for is left to yajl, which names the
- * fault. */
+/* Finds where each member of an object lies, checking its syntax at a fraction of yajl's cost, so
+ * that yajl need read only the values that are wanted. It names no fault: a text that it does not
+ * vouch for is left to yajl. */
 #pragma once
 
-#include "value/name_set.h"
+#include "base/bytes.h"
 
 struct json_skipper {
-    const struct name_set *wanted;
     const char *at; /* just past the brace or the comma before a member; null once there is none */
     const char *end;
+    bool vouches; /* set after the last member, if the text is an object and nothing else */
 };
 
-/* It finds nothing unless the text is an object and there is a set of names. */
-struct json_skipper json_skipper_of(struct slice text, const struct name_set *wanted);
+struct json_member {
+    struct slice name; /* as it is written */
+    struct slice value;
+    bool name_has_escapes;
+};
 
-/* The next stretch of unwanted members, from the first one's value to the end of the last one's. So
- * with any other value in its place, the object is as valid, and what is wanted is the same. */
-bool json_next_unwanted(struct json_skipper *skipper, struct slice *stretch);
+/* It finds no member unless the text begins as an object. */
+struct json_skipper json_skipper_of(struct slice text);
+
+bool json_next_member(struct json_skipper *skipper, struct json_member *member);
 
 /* The first byte that is not JSON's white space; or the end. */
 static inline const char *json_skip_space(const char *at, const char *end) {

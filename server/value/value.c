@@ -14,16 +14,23 @@ const char *value_kind_name(enum value_kind kind) {
     return names[kind];
 }
 
+#define TEN_PAIRS(tens) \
+    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+static const char DIGIT_PAIRS[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
+    TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
+
 /* Spells units / 10^scale. By hand, because snprintf would take a tenth of a message's time. */
 static inline struct slice spell_scaled(int64_t units, int scale, struct spelling *room) {
     char *end = room->bytes + sizeof room->bytes;
     char *start = end;
     uint64_t magnitude = units < 0 ? -(uint64_t)units : (uint64_t)units;
-    for (int place = 0; magnitude || place <= scale; place++, magnitude /= 10) {
-        if (place && place == scale)
-            *--start = '.';
+    for (int place = 0; place < scale; place++, magnitude /= 10)
         *--start = (char)('0' + magnitude % 10);
-    }
+    if (scale)
+        *--start = '.';
+    for (; magnitude >= 100; magnitude /= 100)
+        start = memcpy(start - 2, &DIGIT_PAIRS[2 * (magnitude % 100)], 2);
+    start = (char *)memcpy(start - 2, &DIGIT_PAIRS[2 * magnitude], 2) + (magnitude < 10);
     if (units < 0)
         *--start = '-';
     return (struct slice){start, (size_t)(end - start)};

@@ -85,6 +85,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         for (int i = 0; i < 2; i++)
             require_same(&whole.fields[i], &picked.fields[i]);
         require_round_trip(&whole.root);
+        struct error error; /* yajl sees nothing of a wrapper but its payload */
+        require(json_read(reader, text, &whole.sink, &error) ||
+                strstr(error.text, "lone surrogate"));
     }
     return 0;
 }

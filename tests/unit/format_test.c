@@ -200,6 +200,24 @@ Test(json, connects_wrapper_is_opened) {
         assert_is(row(json(others[i])), json(others[i]));
 }
 
+Test(json, a_wrapper_is_checked_whole) {
+    assert_holds(row(json("{'schema':{'type':'\xff'},'payload':7}")), "not valid UTF-8");
+    assert_holds(row(json("{'schema':{'type':01},'payload':7}")), "is not JSON");
+    assert_holds(row(json("{'schema':null,'payload':7} 8")), "trailing bytes");
+}
+
+Test(json, wanted_members_are_found_however_they_are_written) {
+    stream("select = a, b");
+    const char *texts[] = {
+        "{'a':1.50,'x':[{'a':2}],'b':['\\n']}", " {\n'b' : [ '\\n' ] , 'a'\t:1.50 }\r\n",
+        "{'a':{'b':0},'b':['\\n'],'a':1.50}", "{'b':['\\n'],'a':0,'\\u0061':1.50}"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_is(run("k", json(texts[i])), json("{'a':1.50,'b':['\\n']}"));
+    assert_is(run("k", json("{'x':1}")), json("{'a':null,'b':null}"));
+    assert_holds(run("k", json("{'a':1,'b':2,}")), "is not JSON");
+    assert_holds(run("k", json("{'a':1,\v'b':2}")), "control character");
+}
+
 Test(json, a_fault_in_a_payload_is_not_taken_for_missing_fields) {
     stream("drop_if = a is not null\nselect = b");
     assert_holds(run("k", json("{'schema':null,'payload':{'a':1,'b':'\\ud83d'}}")),
