@@ -7,6 +7,13 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* How far a partition has been read. */
+struct progress {
+    int64_t offset;
+    int32_t leader_epoch; /* of the record before it, or negative */
+    int64_t end_seen;
+};
+
 struct reader {
     struct client client;
     const char *topic_name;
@@ -15,13 +22,14 @@ struct reader {
     struct fetcher fetcher;
     rd_kafka_topic_partition_list_t *positions; /* by partition */
     bool has_seen_an_end;
-    int64_t *ends_seen; /* by partition */
+    struct progress *progress; /* by partition */
 };
 
 static void on_end(void *context, struct position end) {
     struct reader *reader = context;
     reader->has_seen_an_end = true;
-    reader->ends_seen[end.partition] = MAX(reader->ends_seen[end.partition], end.offset);
+    struct progress *progress = &reader->progress[end.partition];
+    progress->end_seen = MAX(progress->end_seen, end.offset);
 }
 
 static struct reader *open_with(const char *subject, const struct settings *settings,
@@ -64,7 +72,7 @@ void reader_close(struct reader *reader) {
     if (reader->topic)
         rd_kafka_topic_destroy(reader->topic);
     client_close(&reader->client);
-    free(reader->ends_seen);
+    free(reader->progress);
     free(reader);
 }
 
@@ -112,17 +120,41 @@ bool reader_add_partition(struct reader *reader, int64_t offset, int32_t leader_
                                      reader->fetcher.queue) != 0)
         return client_fail(&reader->client, rd_kafka_last_error(), error);
     rd_kafka_topic_partition_list_add(reader->positions, position.topic, position.partition);
-    reader->ends_seen =
-        reallocate(reader->ends_seen, (size_t)reader->positions->cnt, sizeof(int64_t));
-    reader->ends_seen[position.partition] = offset;
+    reader->progress =
+        reallocate(reader->progress, (size_t)reader->positions->cnt, sizeof *reader->progress);
+    reader->progress[position.partition] = (struct progress){offset, leader_epoch, OFFSET_NONE};
     return check_epoch(reader, position, leader_epoch, error);
+}
+
+static void advance(struct progress *progress, int64_t offset, int32_t leader_epoch) {
+    if (offset > progress->offset)
+        *progress = (struct progress){offset, leader_epoch, progress->end_seen};
+}
+
+static void note_progress(struct reader *reader, const struct batch *batch) {
+    for (size_t i = 0; i < batch->size; i++) {
+        const rd_kafka_message_t *record = batch->messages[i];
+        advance(&reader->progress[record->partition], record->offset + 1, EPOCH_OF_MESSAGE(record));
+    }
+    rd_kafka_position(reader->client.handle, reader->positions);
+    for (int32_t partition = 0; partition < reader->positions->cnt; partition++) {
+        struct progress *progress = &reader->progress[partition];
+        const rd_kafka_topic_partition_t *position = &reader->positions->elems[partition];
+        /* The position passes markers at once. But from 2.2 to 2.13.0 it also steps over the news
+         * of an end, as if that were a record. */
+        if (position->offset != progress->end_seen + 1)
+            advance(progress, position->offset, EPOCH_OF_POSITION(position));
+        /* An offset beyond the last record may lie in a later epoch, and would then look cut off.
+         */
+        advance(progress, progress->end_seen, -1);
+    }
 }
 
 bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, struct error *error) {
     rd_kafka_poll(reader->client.handle, 0);
     if (!fetch_batch(&reader->fetcher, batch, timeout_ms, error))
         return false;
-    rd_kafka_position(reader->client.handle, reader->positions);
+    note_progress(reader, batch);
     return true;
 }
 
@@ -136,13 +168,6 @@ void reader_wake(struct reader *reader) {
 
 void reader_progress(struct reader *reader, int32_t partition, int64_t *offset,
                      int32_t *leader_epoch) {
-    const rd_kafka_topic_partition_t *position = &reader->positions->elems[partition];
-#if HAS_LEADER_EPOCHS
-    if (position->offset >= *offset)
-        *leader_epoch = rd_kafka_topic_partition_get_leader_epoch(position);
-    /* An offset beyond the last record may lie in a later epoch, and would then look cut off. */
-    if (reader->ends_seen[partition] > MAX(*offset, position->offset))
-        *leader_epoch = -1;
-#endif
-    *offset = MAX(*offset, MAX(position->offset, reader->ends_seen[partition]));
+    *offset = reader->progress[partition].offset;
+    *leader_epoch = reader->progress[partition].leader_epoch;
 }

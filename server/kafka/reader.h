@@ -33,7 +33,7 @@ bool reader_has_seen_an_end(const struct reader *reader);
 /* Makes the fetch that is waiting, or else the next, return. */
 void reader_wake(struct reader *reader);
 
-/* Moves an offset, and its epoch, up to where fetching has got to. That can be beyond the last
+/* The offset that fetching has got to, and its epoch. That can be beyond the last
  * record, past transaction markers and what compaction has removed. */
 void reader_progress(struct reader *reader, int32_t partition, int64_t *offset,
                      int32_t *leader_epoch);

@@ -51,8 +51,6 @@ static bool decode_patiently(struct writer *writer, const struct record *record,
 static void take_note_of(struct writer *writer, const struct record *record,
                          const struct row_change *change) {
     struct manifest *manifest = &writer->manifest;
-    struct bookmark *bookmark = &manifest->bookmarks[record->partition];
-    bookmark->offset = MAX(bookmark->offset, record->offset + 1);
     manifest->null_keys += !change->key.data;
     if (!change->key.data)
         return;

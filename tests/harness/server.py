@@ -148,9 +148,8 @@ class Server(Daemon):
         how.setdefault("env", self.env)
         return run(self._build / "ktabled", command, "-c", self.config_file, *arguments, **how)
 
-    def has_old_librdkafka(self) -> bool:
-        """Whether it is Debian 12's, which knows no leader epochs or topic ids."""
-        return rdkafka_of(self._build).startswith("librdkafka 2.0.")
+    def has_librdkafka_before(self, *version: int) -> bool:
+        return tuple(map(int, re.findall(r"\d+", rdkafka_of(self._build)))) < version
 
     def _answers(self) -> bool:
         self.assert_running()

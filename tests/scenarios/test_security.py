@@ -127,7 +127,7 @@ def test_the_job_runs_with_the_least_rights(secure, new_server, mechanism):
         login = {"bootstrap.servers": secure.listener("TLS"), "security.protocol": "ssl"}
         login["ssl.ca.location"] = secure.certificate
     server = relay.server(kafka=login).start()
-    if mechanism.startswith("SCRAM") and server.has_old_librdkafka():
+    if mechanism.startswith("SCRAM") and server.has_librdkafka_before(2, 6, 1):
         wait_for_reason(server, "cannot log in to Kafka 4 with SCRAM")
         return
     relay.send(30_000)
@@ -162,9 +162,9 @@ def test_a_missing_acl_is_named_and_granting_it_is_enough(secure, new_server, mi
     secure.allow(login, [*grants.values(), ("DESCRIBE", "TOPIC", withheld[2])])
     relay.send(100)
     server = relay.server(kafka=login).start()
-    if missing != "marker" or server.has_old_librdkafka():
+    if missing != "marker" or server.has_librdkafka_before(2, 3):
         wait_for_reason(server, withheld[2], "uthorization failed")
-        if missing != "sink" or not server.has_old_librdkafka():
+        if missing != "sink" or not server.has_librdkafka_before(2, 3):
             check_fails_with(server, withheld[2], "uthorization failed")
         secure.allow(login, [withheld])
     relay.assert_arrived()

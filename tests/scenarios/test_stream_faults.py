@@ -161,7 +161,7 @@ def test_a_missing_sink_is_waited_for_by_name(kafka, new_server, guarantee):
 def test_a_recreated_source_is_read_from_its_beginning(kafka, new_server):
     relay = Relay(kafka, new_server, partitions=1)
     server = relay.server().start()
-    if server.has_old_librdkafka():
+    if server.has_librdkafka_before(2, 3):
         pytest.skip("only topic ids, from librdkafka 2.3, show this")
     relay.send(100)
     relay.wait_committed()
@@ -176,7 +176,7 @@ def test_a_recreated_source_is_read_from_its_beginning(kafka, new_server):
 def test_a_source_recreated_in_an_instant_repeats_nothing_under_exactly_once(kafka, new_server):
     relay = Relay(kafka, new_server, partitions=1, guarantee="exactly_once")
     server = relay.server().start()
-    if server.has_old_librdkafka():
+    if server.has_librdkafka_before(2, 3):
         pytest.skip("only topic ids, from librdkafka 2.3, show this")
     # Each try is a race with the watcher, which looks once a second.
     for count in range(100, 600, 100):

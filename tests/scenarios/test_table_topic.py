@@ -186,7 +186,7 @@ def test_a_truncated_log_is_loaded_afresh(new_cluster, new_server, refill):
     """A broker that loses its unsynced pages comes back with the same topic and a shorter log."""
     cluster = new_cluster()
     gate = started(cluster, new_server, names("kept", 10), partitions=1)
-    if refill > 10 and gate.server.has_old_librdkafka():
+    if refill > 10 and gate.server.has_librdkafka_before(2, 1):
         pytest.skip("only leader epochs, from librdkafka 2.1, show this")
     [segment] = cluster.folder.glob(f"node-1/{gate.topic}-0/*.log")
     kept_bytes = segment.stat().st_size
