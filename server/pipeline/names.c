@@ -106,8 +106,7 @@ static bool bind_row(struct names *names, size_t join, const struct path_step *s
                      struct binding *binding) {
     names->joins[join].used = true;
     struct row_read read = {names->joins[join].table, step};
-    if (step && step->name.data)
-        buffer_append(&names->row_reads, &read, sizeof read);
+    buffer_append(&names->row_reads, &read, sizeof read);
     *binding = (struct binding){INPUTS_ROWS, join, step, .is_row = true};
     return true;
 }

@@ -17,10 +17,10 @@ size_t pipeline_step_count(const struct pipeline *pipeline);
 const char *pipeline_step_name(const struct pipeline *pipeline, size_t step);
 bool pipeline_step_is_keep_if(const struct pipeline *pipeline, size_t step);
 
-/* A field that an expression reads of a joined table's rows. */
+/* What an expression reads of a joined table's rows. */
 struct row_read {
     size_t table;
-    const struct path_step *path; /* its first step is a name */
+    const struct path_step *path; /* null for the whole row */
 };
 
 /* Null past the last. */

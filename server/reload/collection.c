@@ -23,7 +23,7 @@ void collection_free(struct collection *collection) {
 }
 
 bool collection_add(struct collection *collection, struct slice value, int64_t line) {
-    if (value.size == 0)
+    if (value.size == 0 || slice_equal(value, SLICE("\\N"))) /* Hive's null */
         return true;
     size_t number = name_set_find(&collection->values, value);
     if (number != NAME_ABSENT) {

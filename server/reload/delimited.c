@@ -7,6 +7,9 @@
 #include "reload/members.h"
 #include "value/packer.h"
 
+#include <ctype.h>
+#include <sys/param.h>
+
 /* The last is Hive's default. */
 static const char separators[] = {',', '\t', ';', '|', '\1'};
 
@@ -18,7 +21,8 @@ struct sheet {
     size_t width; /* up to the last column with a name */
     struct cells row;
     struct buffer members;
-    struct buffer above; /* the line before the header */
+    struct buffer above;    /* the line before the header */
+    int64_t doubtful_title; /* its number, if only a space in its key tells it from a row */
 };
 
 static struct slice column_name(const struct sheet *sheet, size_t column) {
@@ -99,15 +103,31 @@ static bool find_header(struct sheet *sheet, struct slice line, struct error *er
                         sheet->intake->key_column);
 }
 
+static bool refuse_title(int64_t line, struct error *error) {
+    return fail_on_line(error, line,
+                        "it is above the header but looks like a row; move the "
+                        "header to the top, or put an empty line below a title");
+}
+
+static bool has_space(struct slice text) {
+    return memchr(text.data, ' ', text.size) != NULL;
+}
+
 /* Sorting a file can move its header down among the rows, which must not be lost as a title. */
 static bool check_title(struct sheet *sheet, struct error *error) {
     split(&sheet->row, sheet->separator, buffer_slice(&sheet->above));
     struct slice key = cells_at(&sheet->row, sheet->key_column);
-    bool like_a_row = key.size > 0 && key.data[0] != '#' && !memchr(key.data, ' ', key.size) &&
-                      cells_count_filled(&sheet->row) == cells_count_filled(&sheet->header);
-    return !like_a_row || fail_on_line(error, sheet->intake->lines.number - 1,
-                                       "it is above the header but looks like a row; move the "
-                                       "header to the top, or put an empty line below a title");
+    if (key.size == 0 || key.data[0] == '#' || cells_count(&sheet->row) < sheet->width ||
+        cells_count_filled(&sheet->row) < MIN(2, cells_count_filled(&sheet->header)))
+        return true;
+    sheet->doubtful_title = sheet->intake->lines.number - 1;
+    return has_space(key) || refuse_title(sheet->doubtful_title, error);
+}
+
+/* Hive quotes nothing, so two cells that happen to hold a quote can enclose whole rows. */
+static bool swallows_rows(const struct sheet *sheet, struct slice cell) {
+    return iscntrl(sheet->separator) && memchr(cell.data, '\n', cell.size) &&
+           memchr(cell.data, sheet->separator, cell.size);
 }
 
 static bool check_names(const struct sheet *sheet, struct error *error) {
@@ -144,6 +164,8 @@ static bool take_row(struct sheet *sheet, int64_t line, struct error *error) {
         return fail_on_line(error, line, "its key is empty");
     if (repeats_header(sheet))
         return fail_on_line(error, line, "it repeats the header; were two exports joined?");
+    if (sheet->doubtful_title && has_space(cells_at(&sheet->row, sheet->key_column)))
+        return refuse_title(sheet->doubtful_title, error);
     sheet->members.size = 0;
     for (size_t i = 0; i < count; i++) {
         struct slice cell = cells_at(&sheet->row, i);
@@ -153,6 +175,11 @@ static bool take_row(struct sheet *sheet, int64_t line, struct error *error) {
                                 "cell %zu has no name in the header; a cell that holds the "
                                 "separator needs double quotes around it",
                                 i + 1);
+        if (swallows_rows(sheet, cell))
+            return fail_on_line(
+                error, line,
+                "a double quote in cell %zu takes in the rows below it; export JSON Lines instead",
+                i + 1);
         if (name.size == 0)
             continue;
         add_text(&sheet->members, name);

@@ -48,14 +48,23 @@ static bool gather(struct export *export, struct entry *first, struct error *err
     return true;
 }
 
+/* The index is filled when a row first needs it. */
+static bool has_member(struct export *export, struct slice members, struct slice name) {
+    struct name_set *names = &export->index.names;
+    struct member member;
+    if (names->count == 0)
+        while (member_next(&members, &member))
+            name_set_add(names, member.name);
+    return name_set_find(names, name) != NAME_ABSENT;
+}
+
 /* A name keeps its case where the row has the table's spelling as well. */
 static bool write_member(struct export *export, struct slice members, struct slice name,
                          struct value value, struct error *error) {
     struct slice spelling;
     if (!spellings_find(export->spellings, name, &spelling, error))
         return false;
-    bool respelled =
-        !slice_equal(spelling, name) && members_find(members, spelling).cause == NULL_MISSING;
+    bool respelled = !slice_equal(spelling, name) && !has_member(export, members, spelling);
     json_write_text(&export->value, respelled ? spelling : name);
     buffer_append_byte(&export->value, ':');
     json_write(&export->value, &value);
@@ -64,6 +73,7 @@ static bool write_member(struct export *export, struct slice members, struct sli
 }
 
 static bool write_object(struct export *export, struct slice members, struct error *error) {
+    name_set_reset(&export->index.names, 0);
     export->value.size = 0;
     buffer_append_byte(&export->value, '{');
     struct member member;

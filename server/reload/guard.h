@@ -32,9 +32,9 @@ void read_fields_free(struct read_fields *fields);
 
 /* What becomes of the fields of the rows that stay. */
 struct field_watch {
-    const struct name_set *fields; /* those that are read come first */
+    const struct name_set *fields;
     const struct read_fields *read;
-    struct value_losses *by_field;
+    struct field_losses *by_field;
     struct path_losses *by_path;
     int64_t rows;
 };

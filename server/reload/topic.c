@@ -12,6 +12,7 @@
 enum {
     SURVEY_PATIENCE_MS = 10 * 1000,
     VISIBLE_PATIENCE_MS = 5 * 1000,
+    SETTLE_PATIENCE_MS = 90 * 1000, /* by default a dead producer's transaction lasts a minute */
     RETRY_MS = 200,
     VISIBLE_RETRY_MS = 5,
     /* A killed command holds the topic's readers back for this long, so it is no longer than it
@@ -107,20 +108,37 @@ static bool reaches(const struct topic_facts *committed, const struct topic_fact
     return true;
 }
 
-void topic_await_visible(struct topic *topic) {
+static bool becomes_visible(struct topic *topic, int patience_ms) {
     struct probe *probe = probe_new(topic->subject, &topic->table->kafka, PROBE_FOR_STREAM);
     struct topic_facts committed = {0};
     struct error error;
-    int64_t deadline_ms = clock_steady_ms() + VISIBLE_PATIENCE_MS;
-    while (!probe_ends(probe, topic->table->topic, &committed, &error) ||
-           !reaches(&committed, &topic->facts)) {
-        if (clock_steady_ms() > deadline_ms || !uninterrupted(&error)) {
-            log_warning(topic->subject, "the changes are committed but cannot be read yet; another "
-                                        "producer may have a transaction open");
-            break;
-        }
-        pause_ms(VISIBLE_RETRY_MS);
-    }
+    int64_t began_ms = clock_steady_ms();
+    bool visible;
+    while (!(visible = probe_ends(probe, topic->table->topic, &committed, &error) &&
+                       reaches(&committed, &topic->facts)) &&
+           clock_steady_ms() - began_ms < patience_ms && uninterrupted(&error))
+        pause_ms(clock_steady_ms() - began_ms < RETRY_MS ? VISIBLE_RETRY_MS : RETRY_MS);
     topic_facts_clear(&committed);
     probe_free(probe);
+    return visible;
+}
+
+void topic_await_visible(struct topic *topic) {
+    if (!becomes_visible(topic, VISIBLE_PATIENCE_MS))
+        log_warning(topic->subject, "the changes are committed but cannot be read yet; another "
+                                    "producer may have a transaction open");
+}
+
+bool topic_await_settled(struct topic *topic, struct error *error) {
+    if (!topic_survey(topic, error))
+        return false;
+    if (becomes_visible(topic, RETRY_MS))
+        return true;
+    log_warning(topic->subject, "waiting for another producer's transaction in topic %s to end",
+                topic->table->topic);
+    return becomes_visible(topic, SETTLE_PATIENCE_MS) ||
+           (uninterrupted(error) && fail(error, ERROR_UNAVAILABLE,
+                                         "another producer's open transaction hides the end of "
+                                         "topic %s; run this again once it has ended",
+                                         topic->table->topic));
 }

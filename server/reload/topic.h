@@ -42,3 +42,6 @@ bool topic_flush(struct topic *topic, struct error *error);
 
 /* Waits a little, until consumers can read all that was there at the last survey. */
 void topic_await_visible(struct topic *topic);
+
+/* Waits until no open transaction hides what has been written so far. */
+bool topic_await_settled(struct topic *topic, struct error *error);

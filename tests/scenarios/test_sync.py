@@ -171,13 +171,38 @@ def test_a_harmful_export_needs_force(new_listing, export, objection):
             "empty the field flags.blocked",
         ),
         ({"hashes": "", "n": 1}, {"n": 1}, "remove the field hashes"),
+        ({"l": [{"a": 1}]}, {"l": [{"b": 1}]}, "remove the field l[0].a"),
+        ({"hashes": 900}, {"hashes": "900"}, "change the type of the field hashes"),
+        (
+            {"flags": {"of": [1] * 12, "tags": [1] * 99}},
+            {"flags": {"of": [1], "tags": [1] * 99}},
+            "1 of the 12 values in the field flags.of",
+        ),
     ],
-    ids=["renamed within", "null within", "empty and left out"],
+    ids=["renamed within", "null within", "left out", "in a list", "retyped", "cut off within"],
 )
-def test_the_guard_sees_nested_and_empty_fields(new_listing, before, after, objection):
-    listing = new_listing(STREAM + "drop_if = coalesce(list.flags.blocked, false)")
+def test_the_guard_sees_all_that_a_stream_reads(new_listing, before, after, objection):
+    reads = "drop_if = coalesce(list.flags.blocked, list.l[0].a in list.flags.of)"
+    listing = new_listing(STREAM + reads)
     listing.load({"ann": before})
     assert objection in sync(listing, json_lines({"ann": after}), status=1)
+
+
+def test_rows_behind_an_open_transaction_are_waited_for(new_listing, kafka):
+    listing = new_listing("", partitions=1)
+    listing.load(numbered_rows(10))
+    other = kafka.producer({"transactional.id": listing.topic})
+    other.begin_transaction()
+    other.produce(listing.topic, b"{}", b"other")
+    other.flush()
+    listing.load({"k9": None})
+    export = listing.server.folder / "export.csv"
+    export.write_text(csv(numbered_rows(10)))
+    with listing.spawn("sync", export) as process:
+        assert b"waiting for another producer's transaction" in process.stderr.readline()
+        other.abort_transaction()
+        assert process.wait(30) == 0
+    assert listing.replay() == numbered_rows(10)
 
 
 def test_a_fifth_may_go_without_force(new_listing):
@@ -197,7 +222,7 @@ def test_an_export_that_keeps_the_keys_but_not_their_values_needs_force(new_list
     sync(listing, pairs(100), *collect)
     before = listing.records()
     said = sync(listing, pairs(79), *collect, status=1)
-    assert 'would leave 79 of the 100 values in the field "hashes"' in said
+    assert "would leave 79 of the 100 values in the field hashes" in said.replace('"', "")
     assert "10 of the 100 values" in sync(listing, pairs(10, night=1), *collect, status=1)
     emptied = csv({key: {"hashes": ""} for key in numbered_rows(10)})
     assert "--force" in sync(listing, emptied, status=1)

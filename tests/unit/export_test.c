@@ -72,6 +72,8 @@ Test(export, every_way_of_saving_gives_the_same_rows) {
         "key\1hashes\n007\1a,b\nzoë\1c\n",
         "\n\nkey,hashes\n\n007,'a,b'\n,\n  \nzoë,c\n,,,\n",
         "The 'nightly list, by key\nkey,hashes\n007,'a,b'\nzoë,c\n",
+        "Exported on,2026-01-31\nkey,hashes\n007,'a,b'\nzoë,c\n",
+        "Blacklist,\nkey,hashes\n007,'a,b'\nzoë,c\n",
         "Exported,2026-01-31\n\nkey,hashes\n007,'a,b'\nzoë,c\n",
         " key , hashes \n 007 , 'a,b' \n\xc2\xa0zoë\xc2\xa0,\tc\n",
         "'HASHES','Key'\n'a,b','007'\n'c','zoë'\n",
@@ -100,6 +102,9 @@ Test(export, what_is_ambiguous_is_refused_with_its_line) {
     static const char *const cases[][2] = {
         {"a,1\nb,2\n", "line 1: no header here or just below has a column named key"},
         {"a,1\nkey,n\nz,2\n", "line 1: it is above the header but looks like a row"},
+        {"a,1,\nkey,n,note\nz,2,x\n", "line 1: it is above the header but looks like a row"},
+        {"Ann Lee,1\nkey,n\nZoe Yu,2\n", "line 1: it is above the header but looks like a row"},
+        {"key\1n\na\1'see\nb\1x\nc\1inch'\n", "line 2: a double quote in cell 2 takes in the rows"},
         {"key,n,N\n", "line 1: columns 2 and 3 have the same name"},
         {"key,a;key\n", "line 1: the header can be split by more than one separator"},
         {"key,n\na,1\nb\n", "line 3: it has 1 of the header's 2 cells"},
@@ -127,9 +132,10 @@ Test(export, what_is_ambiguous_is_refused_with_its_line) {
 
 Test(export, collect_joins_distinct_values_in_the_order_first_seen) {
     options = (struct export_options){"user", &hash_as_hashes, 1};
-    assert_is(rows_of("User,Hash,land\nb,9,fi\na,3,se\nb,1,fi\nb,,fi\nb,9,fi\nc,,no\nb,5,fi\n"),
-              json("a={'land':'se','hashes':'3'} b={'land':'fi','hashes':'9,1,5'} "
-                   "c={'land':'no','hashes':''}"));
+    assert_is(
+        rows_of("User,Hash,land\nb,9,fi\na,3,se\nb,1,fi\nb,,fi\nb,\\N,fi\nb,9,fi\nc,,no\nb,5,fi\n"),
+        json("a={'land':'se','hashes':'3'} b={'land':'fi','hashes':'9,1,5'} "
+             "c={'land':'no','hashes':''}"));
     assert_is(rows_of("{'user':1,'hash':2.0}\n{'user':1,'hash':null}\n{'user':'1','hash':'x'}"),
               json("1={'hashes':'2.0,x'}"));
     assert_holds(rows_of("user,hash,land\nb,9,fi\nb,1,se\n"),
