@@ -120,10 +120,8 @@ static bool next_text(struct record_file *in, struct slice *text, struct error *
         return fail_errno(error, "cannot read");
     *text = byte == EOF && !in->text.size ? (struct slice){0} : buffer_slice(&in->text);
     text->size -= text->size && text->data[text->size - 1] == '\r';
-    if (in->line.number > 1)
-        return true;
-    *text = utf8_without_mark(*text);
-    return check_first_line(*text, byte == EOF, error);
+    *text = utf8_without_mark(*text); /* files that were joined have one each */
+    return in->line.number > 1 || check_first_line(*text, byte == EOF, error);
 }
 
 static bool visit_all(struct record_file *in, const char *topic, record_line_visitor *visit,

@@ -55,10 +55,13 @@ static bool check_not_quoted(const char *text, struct error *error) {
     return true;
 }
 
-/* Taken as it stands, $PII_KEY would be a secret that anyone can guess. */
-static bool check_no_bare_variable(const char *text, struct error *error) {
-    return text[0] != '$' || !text[1] || text[1 + strspn(text + 1, WORD_BYTES)] ||
-           fail(error, ERROR_INVALID, "a variable is written with braces, as in ${NAME}");
+/* Taken as they stand, $PII_KEY and its kin would be secrets that anyone can guess. */
+static bool check_no_stand_in(const char *text, struct error *error) {
+    text += *text == '"' || *text == '\'';
+    size_t name = *text == '$' ? strspn(text + 1, WORD_BYTES) : 0;
+    if ((name && strchr(" \t\"'", text[1 + name])) || strncmp(text, "$(", 2) == 0)
+        return fail(error, ERROR_INVALID, "no shell reads this; write ${NAME} or ${file:PATH}");
+    return true;
 }
 
 /* In another encoding, 'Zürich' would never equal what a message holds. */
@@ -83,7 +86,7 @@ static bool read_setting(struct loader *loader, const struct section *section,
     if (is_plain && !setting_is_secret(section->rule, setting->name))
         setting->text = source_copy(&loader->source, unquoted(slice_of(setting->text)));
     /* Some services have users named so, as Event Hubs has $ConnectionString. */
-    if (!is_property && !check_no_bare_variable(setting->text, error))
+    if (!is_property && !check_no_stand_in(setting->text, error))
         return false;
     if (!setting_expand(&loader->source, setting, error))
         return false;
@@ -91,7 +94,8 @@ static bool read_setting(struct loader *loader, const struct section *section,
         struct setting property = as_property(section, *setting);
         return kafka_setting_check(&property, error);
     }
-    if (!*setting->text)
+    if (!*setting->text ||
+        (section->rule->kind == SECTION_SECRETS && strncmp(setting_written(setting), "# ", 2) == 0))
         return fail(error, ERROR_INVALID, "needs a value");
     if (rule && !rule->read)
         return check_encoding(setting->text, error) && check_not_quoted(setting->text, error);

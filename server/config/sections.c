@@ -144,13 +144,13 @@ static bool open_section(struct reader *reader, const char *line) {
 
 /* Whether the text so far cannot be the end of an expression or a list. */
 static bool is_unfinished(const struct reader *reader) {
-    static const char *const words[] = {" and", " or", " not", " on"};
+    static const char *const words[] = {"and", "or", "not", "on"};
     struct slice text = buffer_slice(&reader->text);
     if (reader->quote || !text.size || strchr(",(\\", text.data[text.size - 1]))
         return true;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         size_t length = strlen(words[i]);
-        if (text.size > length &&
+        if (text.size > length && strchr(SPACES ")'", text.data[text.size - length - 1]) &&
             strncasecmp(text.data + text.size - length, words[i], length) == 0)
             return true;
     }
@@ -169,11 +169,15 @@ static bool continues_setting(const struct reader *reader, const char *line) {
     return !like_setting || is_unfinished(reader);
 }
 
-/* Its padding makes the last line of base64 look like a setting, whose name an error would show. */
+/* A secret's second line can look like a setting, as padded base64 does. An error would show its
+ * name. */
 static bool spills_secret(const struct reader *reader, const char *line) {
-    const char *padding = line + strspn(line, WORD_BYTES "-+/");
-    return reader->open.name && setting_is_secret(last_section(reader)->rule, reader->open.name) &&
-           !padding[strspn(padding, "=")];
+    if (!reader->open.name || *line == '[' ||
+        !setting_is_secret(last_section(reader)->rule, reader->open.name))
+        return false;
+    const char *rest = line + strspn(line, WORD_BYTES "-+/");
+    bool is_spaced = strstr(line, " = ") || strstr(line, ": ");
+    return !rest[strspn(rest, "=")] || (reader->indent > reader->open_indent && !is_spaced);
 }
 
 /* Text pasted from a web page has no-break spaces. Within quotes they are meant. */

@@ -140,8 +140,9 @@ bool read_start(struct source *source, const char *text, void *field, struct err
         return index >= 0 || fail_within(error, "if not a time such as 2026-03-01T00:00:00Z");
     }
     start->kind = START_TIME;
-    return typed_time(text, &start->time_ms) ||
-           fail(error, ERROR_INVALID, "write a time " TYPED_TIME_FORMS);
+    return typed_time(text, &start->time_ms)
+               ? typed_time_has_come(start->time_ms, error)
+               : fail(error, ERROR_INVALID, "write a time " TYPED_TIME_FORMS);
 }
 
 /* The items between commas, without their spaces or quotes. A comma may end the list. */

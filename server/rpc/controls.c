@@ -1,12 +1,10 @@
 /* The methods that change things. They run one at a time, on their helper's thread. */
-#include "base/clock.h"
 #include "base/iso8601.h"
 #include "base/memory.h"
+#include "base/typed.h"
 #include "rpc/methods.h"
 
 #include <stdlib.h>
-
-enum { TIMESTAMP_LEAD_MS = 5 * 60 * 1000 }; /* by which the clocks of producers may be ahead */
 
 static bool done(struct call *call) {
     msgpack_pack_nil(&call->result);
@@ -86,11 +84,8 @@ static bool take_start(struct call *call, struct start *start) {
         start->kind = START_LATEST;
     else if (!iso8601_parse((struct slice){word.data, word.size}, &start->time_ms))
         start->time_ms = -1;
-    /* Such a slip, as of the zone or the unit, would pass over every message that waits. */
-    if (start->kind == START_TIME && start->time_ms > clock_wall_ms() + TIMESTAMP_LEAD_MS)
-        return fail(&call->error, ERROR_INVALID,
-                    "that time is still to come; a time is in UTC unless it names a zone, and "
-                    "`end` passes over everything");
+    if (!typed_time_has_come(start->time_ms, &call->error))
+        return false;
     return start->kind != START_TIME || start->time_ms >= 0 ||
            fail(&call->error, ERROR_INVALID,
                 "the target must be earliest, latest, offsets, or a time since 1970 such as "

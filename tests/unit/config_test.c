@@ -142,6 +142,8 @@ Test(config, continues_an_expression_on_indented_lines) {
                      "{\"a\":1,\"c\":2}");
     cr_assert_eq(loaded->streams->threads, 2);
 
+    cr_assert_str_eq(output(STREAM "keep_if = (a = 1)or\n  b = 2", "{\"b\":2}"), "{\"b\":2}");
+
     const char *condition = STREAM "keep_if = a = 1 AND\n  threads = 2\n  or a = 3\n";
     cr_assert_str_eq(output(condition, "{\"a\":1,\"threads\":2}"), "{\"a\":1,\"threads\":2}");
     cr_assert_str_eq(output(condition, "{\"a\":3}"), "{\"a\":3}");
@@ -227,6 +229,12 @@ Test(config, names_the_place_and_the_cause_of_a_mistake) {
         {TABLE "[secrets]\na = $PII_KEY", "f:6: a: ", "${NAME}"},
         {TABLE "[server]\nstate_dir = ~/state", "f:6: state_dir: ", "${HOME}"},
         {TABLE "[server]\nsocket = /run/user/$UID/k", "f:6: socket: ", "${NAME}"},
+        {TABLE "[secrets]\na = \"$PII_KEY\"", "f:6: a: ", "${NAME}"},
+        {TABLE "[secrets]\na = $PII_KEY # from the unit", "f:6: a: ", "${NAME}"},
+        {TABLE "[secrets]\na = $(cat key)", "f:6: a: ", "${file:PATH}"},
+        {TABLE "[secrets]\na = # to do", "f:6: a: ", "needs a value"},
+        {TABLE "[secrets]\na = abcd\n  efgh:ijk", "f:7: a secret", "one line"},
+        {STREAM "start = 2999-01-01", "f:8: start: ", "still to come"},
         {STREAM "group = $GROUP", "f:8: group: ", "${NAME}"},
         {STREAM "keep_if = \"not blocked\"", "f:8: keep_if: ", "without the quotes"},
         {STREAM "select = \"hash as h\"", "f:8: select: ", "without the quotes"},
@@ -338,6 +346,7 @@ Test(config, prints_no_secret_and_nothing_filled_in) {
         STREAM "[secrets]\npii = a\n  hunter2",
         STREAM "[secrets]\npii = a\nhunter2=",
         STREAM "kafka.sasl.password =\n  hunter2==",
+        STREAM "kafka.sasl.password = a\n  hunter2=x",
     };
     setenv("HIDDEN", "hunter2", 1);
     setenv("TWO", "2", 1);
