@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,9 +41,31 @@ void thread_set_pace(enum thread_pace pace) {
         attributes.policy != SCHED_OTHER)
         return;
     attributes.flags |= pace == PACE_PROMPT ? NOT_INHERITED : 0;
-    attributes.nice += pace == PACE_BULK ? BULK_NICENESS : 0;
+    if (pace ==
+        PACE_BULK) /* counted from the main thread's, since this one's may be bulk already */
+        attributes.nice = getpriority(PRIO_PROCESS, (id_t)getpid()) + BULK_NICENESS;
     attributes.runtime_ns = turn_ns[pace];
     syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+struct bulk_call {
+    bulk_work *work;
+    void *argument;
+    struct error *error;
+    bool done;
+};
+
+static void *work_in_bulk(void *argument) {
+    struct bulk_call *call = argument;
+    thread_set_pace(PACE_BULK);
+    call->done = call->work(call->argument, call->error);
+    return NULL;
+}
+
+bool thread_call_in_bulk(const char *name, bulk_work *work, void *argument, struct error *error) {
+    struct bulk_call call = {work, argument, .error = error};
+    pthread_join(thread_start(name, work_in_bulk, &call), NULL);
+    return call.done;
 }
 
 void thread_give_way(void) {

@@ -1,8 +1,9 @@
 /* Threads, and a lock that can be waited on. */
 #pragma once
 
+#include "base/error.h"
+
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The name, cut to 15 bytes, shows in top and perf. Failure ends the process. */
@@ -16,6 +17,11 @@ enum thread_pace {
 /* For the calling thread and, unless it is prompt, those that it starts. Linux heeds the length of
  * turns from 6.12. */
 void thread_set_pace(enum thread_pace pace);
+
+/* Waits while the work is done at PACE_BULK. That takes another thread, since only root can undo
+ * it. */
+typedef bool bulk_work(void *argument, struct error *error);
+bool thread_call_in_bulk(const char *name, bulk_work *work, void *argument, struct error *error);
 
 /* For each step of a long loop. Several times a millisecond it lets others who wait for this
  * processor go first, where the kernel would make them wait for its next tick. */

@@ -16,6 +16,7 @@ struct checker {
 static void *check(void *argument) {
     struct checker *checker = argument;
     struct error error;
+    thread_set_pace(PACE_BULK);
     if (generation_check(checker->generation, &checker->cancelled, &error))
         log_debug(checker->subject, "its file is sound");
     else if (error.code == ERROR_SYSTEM)

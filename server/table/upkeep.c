@@ -57,7 +57,8 @@ static bool while_quiet(void *context, int64_t bytes_written, struct error *erro
             fail(error, ERROR_NOT_READY, "records arrived"));
 }
 
-static bool rewrite(struct writer *writer, struct error *error) {
+static bool rewrite(void *argument, struct error *error) {
+    struct writer *writer = argument;
     int64_t began_ms = clock_steady_ms();
     struct builder *builder = builder_new(writer->table->folder, 0, error);
     bool rewritten =
@@ -92,7 +93,7 @@ static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *
         return writer_store_confirmation(writer, error);
     if (now_ms >= MAX(writer->rewrite_due_ms, writer->changed_ms + QUIET_MS) &&
         has_grown_loose(writer))
-        return rewrite(writer, error);
+        return thread_call_in_bulk("table-loader", rewrite, writer, error);
     if (now_ms >= writer->sweep_due_ms && tally->entries > tally->rows + tally->unreadable_keys)
         return forget_some_deletes(writer, retention_ms, error);
     if (now_ms >= MAX(writer->check_due_ms, writer->changed_ms + QUIET_MS) &&

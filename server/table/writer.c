@@ -90,6 +90,12 @@ static void set_reader(struct writer *writer, struct reader *reader) {
 }
 
 static bool read_every_partition(struct writer *writer, struct error *error) {
+    const struct table *table = writer->table;
+    if (!writer->reader)
+        set_reader(writer, reader_open(table->subject, &table->options->kafka,
+                                       table->options->topic, error));
+    if (!writer->reader)
+        return false;
     /* A broker that lags can name fewer partitions than another already has. */
     manifest_widen(&writer->manifest, MAX(writer->round.facts.partition_count,
                                           reader_partition_count(writer->reader)));
@@ -120,20 +126,30 @@ static bool commit_batch(struct writer *writer, struct error *error) {
     return update_commit(update, error) && writer_publish(writer, error);
 }
 
+/* With a reader of its own, since librdkafka's threads take the pace of the one that starts them.
+ */
+static bool load_in_bulk(void *argument, struct error *error) {
+    struct writer *writer = argument;
+    set_reader(writer, NULL);
+    bool loaded = read_every_partition(writer, error) && writer_load(writer, error);
+    set_reader(writer, NULL);
+    return loaded;
+}
+
 static bool take_a_step(struct writer *writer, bool moved, struct error *error) {
     int64_t lag = rules_lag(&writer->manifest, &writer->round.facts);
     if (!writer->generation ||
         lag > LEAST_MERGE + writer->manifest.tally.entries / MERGE_ADVANTAGE ||
         (lag > 0 && generation_nearly_full(writer->generation)))
-        return writer_load(writer, error);
+        return thread_call_in_bulk("table-loader", load_in_bulk, writer, error);
     bool fetched = false;
-    return writer_fetch(writer, lag > 0 ? BEHIND_WAIT_MS : IDLE_WAIT_MS, &fetched, error) &&
+    return read_every_partition(writer, error) &&
+           writer_fetch(writer, lag > 0 ? BEHIND_WAIT_MS : IDLE_WAIT_MS, &fetched, error) &&
            (!(moved || fetched) || commit_batch(writer, error)) && writer_upkeep(writer, error);
 }
 
 /* Returns only with a failure or an interruption. */
 static void run_session(struct writer *writer, struct error *error) {
-    struct table *table = writer->table;
     if (!writer_await_round(writer, return_to_last_commit(writer), error) ||
         !(writer->generation ? resume : start_afresh)(writer, error))
         return;
@@ -141,12 +157,7 @@ static void run_session(struct writer *writer, struct error *error) {
     int64_t lag = rules_lag(&writer->manifest, &writer->round.facts);
     skip_to_log_starts(writer);
     bool moved = lag != rules_lag(&writer->manifest, &writer->round.facts);
-    set_reader(writer,
-               reader_open(table->subject, &table->options->kafka, table->options->topic, error));
-    if (!writer->reader)
-        return;
-    while (read_every_partition(writer, error) && take_a_step(writer, moved, error) &&
-           writer_await_round(writer, 0, error))
+    while (take_a_step(writer, moved, error) && writer_await_round(writer, 0, error))
         moved = false;
 }
 
@@ -175,7 +186,6 @@ static bool is_stopping(struct table *table) {
 
 void *writer_run(void *argument) {
     struct table *table = argument;
-    thread_set_pace(PACE_BULK); /* so that lookups, and their clients, do not wait for a reload */
     struct writer writer = {table, row_decoder_new(table->options->format), .batch = batch_new()};
     while (!is_stopping(table)) {
         struct error error;

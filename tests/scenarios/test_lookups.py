@@ -1,9 +1,6 @@
 """What the socket answers."""
 
 import json
-import os
-from contextlib import suppress
-from pathlib import Path
 
 import msgpack
 import pytest
@@ -17,12 +14,6 @@ def refusal(server, method, *params):
     with pytest.raises(RpcError) as caught:
         server.call(method, *params)
     return caught.value
-
-
-def name_of(thread):
-    with suppress(OSError):  # it may have ended
-        return (thread / "comm").read_text().strip()
-    return None
 
 
 def pages(server, prefix, **options):
@@ -143,11 +134,3 @@ def test_without_a_broker_fresh_waits_alone_and_stale_is_a_choice(serve_rows, ne
 
     cluster.start()
     wait_until(lambda: server.ktable("get", "t", "a", "--fresh", status=None).stdout == "1\n")
-
-
-def test_the_writer_is_nicer_than_the_thread_that_answers(serve_rows):
-    server = serve_rows([("a", 1)])
-    threads = Path(f"/proc/{server.pid}/task").iterdir()
-    [writer] = [int(t.name) for t in threads if name_of(t) == "table-writer"]
-    answering, writing = (os.getpriority(os.PRIO_PROCESS, id_) for id_ in (server.pid, writer))
-    assert writing == min(19, answering + 10)

@@ -1,10 +1,12 @@
 """Avro while the registry is away, slow, wrong or guarded."""
 
 import base64
+import os
 import shutil
 import ssl
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +51,18 @@ class Job:
 @pytest.fixture
 def job(kafka, registry, new_server):
     return Job(kafka, registry, new_server)
+
+
+def test_a_load_is_nicer_than_the_rest_but_the_writer_is_not(registry, job):
+    registry.trouble = (503, b"")  # which keeps the load going
+    job.wait_reason(job.server.start().table, "rows", "cannot get schema")
+    niceness = {}
+    for thread in Path(f"/proc/{job.server.pid}/task").iterdir():
+        with suppress(OSError):  # it may have ended
+            name = (thread / "comm").read_text().strip()
+            niceness[name] = os.getpriority(os.PRIO_PROCESS, int(thread.name))
+    assert niceness["table-writer"] == niceness["ktabled"]
+    assert niceness["table-loader"] == min(19, niceness["ktabled"] + 10)
 
 
 @pytest.mark.threads
