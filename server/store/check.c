@@ -37,7 +37,8 @@ bool generation_check(struct generation *generation, const atomic_bool *cancelle
     struct shortcuts *shortcuts = NULL;
     bool sound = view && cursor_find(view->cursor, MANIFEST_KEY, &manifest, error);
     if (sound)
-        shortcuts = shortcuts_new(generation->folder, manifest, view->manifest.tally.entries);
+        shortcuts = shortcuts_new(generation->folder, manifest, view->manifest.tally.entries,
+                                  tree_page_bytes(generation->tree));
     sound = sound && visit_entries(view, shortcuts, cancelled, error);
     shortcuts_release(sound ? put_to_use(view, shortcuts) : shortcuts);
     view_close(view);

@@ -18,8 +18,6 @@ enum {
     TAG_BITS = 12,
     SIZE_BITS = 12,
     DISTANCE_BITS = 40,
-    /* The manifest's page is rewritten even when no row changes. No page is larger than this. */
-    MANIFEST_REACH = 64 * KIB,
 };
 
 struct slot {
@@ -38,10 +36,12 @@ struct shortcuts {
     struct bucket *buckets;
     uint64_t bucket_count;
     const char *origin;
+    int64_t page_bytes;
     atomic_int holders;
 };
 
-struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64_t entry_count) {
+struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64_t entry_count,
+                                int64_t page_bytes) {
     int file =
         entry_count <= LIMIT_SHORTCUT_ENTRIES ? file_unnamed(folder, &(struct error){0}) : -1;
     if (file < 0)
@@ -55,7 +55,7 @@ struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64
     if (buckets == MAP_FAILED)
         return NULL;
     struct shortcuts *shortcuts = allocate(1, sizeof *shortcuts);
-    *shortcuts = (struct shortcuts){buckets, bucket_count, manifest.key.data, 1};
+    *shortcuts = (struct shortcuts){buckets, bucket_count, manifest.key.data, page_bytes, 1};
     return shortcuts;
 }
 
@@ -102,8 +102,10 @@ static void add(void *argument) {
     size_t size = entry.key.size + LINK_SIZE + entry.bytes.size;
     int64_t distance = entry.key.data - access->shortcuts->origin;
     bool in_one_piece = entry.bytes.data == entry.key.data + entry.key.size + LINK_SIZE;
+    /* The manifest's page is rewritten even when no row changes. */
+    bool stays = llabs(distance) > access->shortcuts->page_bytes;
     struct slot *slot = slot_of(access->shortcuts, access->hash);
-    if (slot && in_one_piece && size < 1U << SIZE_BITS && llabs(distance) > MANIFEST_REACH &&
+    if (slot && in_one_piece && stays && size < 1U << SIZE_BITS &&
         llabs(distance) < INT64_C(1) << (DISTANCE_BITS - 1))
         *slot = (struct slot){tag_of(access->hash), size, distance};
 }

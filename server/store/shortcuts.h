@@ -14,7 +14,8 @@ struct shortcuts;
 
 /* The manifest is that commit's. Null if the table is too large for them to pay, or the disk has no
  * room. They start with one holder. */
-struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64_t entry_count);
+struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64_t entry_count,
+                                int64_t page_bytes);
 struct shortcuts *shortcuts_hold(struct shortcuts *shortcuts);
 void shortcuts_release(struct shortcuts *shortcuts);
 

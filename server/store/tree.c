@@ -136,10 +136,19 @@ static int read_statistics(struct call *call) {
     return mdb_env_stat(call->cursor->tree->env, call->data.mv_data);
 }
 
-int64_t tree_unshared_bytes(struct tree *tree) {
+static MDB_stat pages_of(struct tree *tree) {
     MDB_stat pages = {0};
     struct call call = {read_statistics, &(struct cursor){.tree = tree}, .data.mv_data = &pages};
     call_lmdb(&call, &(struct error){0});
+    return pages;
+}
+
+int64_t tree_page_bytes(struct tree *tree) {
+    return pages_of(tree).ms_psize;
+}
+
+int64_t tree_unshared_bytes(struct tree *tree) {
+    MDB_stat pages = pages_of(tree);
     return (int64_t)(pages.ms_overflow_pages * pages.ms_psize);
 }
 
