@@ -10,7 +10,7 @@
 
 /* The first member of the struct that receives the events. */
 struct sink {
-    /* Comes first, and again whenever the reader starts over. */
+    /* Comes first, and drops whatever an earlier read left. */
     void (*start)(struct sink *sink, struct slice source);
     void (*scalar)(struct sink *sink, const struct value *scalar);
     void (*open)(struct sink *sink, enum value_kind kind);

@@ -193,9 +193,10 @@ static bool read_and_plan(struct sync *sync, struct error *error) {
     if (!export)
         return fail_within(error, "%s", options->file_name);
     bool claimed =
-        options->caution.dry_run || (topic_claim(&sync->topic, export_bytes(export), error) &&
-                                     topic_await_settled(&sync->topic, error));
-    struct view *held = claimed ? topic_replay(&sync->topic, error) : NULL;
+        options->caution.dry_run || topic_claim(&sync->topic, export_bytes(export), error);
+    struct view *held = claimed && topic_await_settled(&sync->topic, error)
+                            ? topic_replay(&sync->topic, error)
+                            : NULL;
     bool planned = held && keys_must_be_readable(held, error) &&
                    keys_must_be_plain(&sync->topic, sync->decoder, error) &&
                    make_plan(sync, export, held, error);

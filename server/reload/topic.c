@@ -108,37 +108,41 @@ static bool reaches(const struct topic_facts *committed, const struct topic_fact
     return true;
 }
 
-static bool becomes_visible(struct topic *topic, int patience_ms) {
-    struct probe *probe = probe_new(topic->subject, &topic->table->kafka, PROBE_FOR_STREAM);
+static bool is_visible(struct topic *topic, struct probe *probe, struct error *error) {
     struct topic_facts committed = {0};
-    struct error error;
+    bool visible = probe_ends(probe, topic->table->topic, &committed, error) &&
+                   (reaches(&committed, &topic->facts) ||
+                    fail(error, ERROR_UNAVAILABLE,
+                         "another producer's open transaction hides the end of topic %s",
+                         topic->table->topic));
+    topic_facts_clear(&committed);
+    return visible;
+}
+
+static bool becomes_visible(struct topic *topic, int patience_ms, struct error *error) {
+    struct probe *probe = probe_new(topic->subject, &topic->table->kafka, PROBE_FOR_STREAM);
     int64_t began_ms = clock_steady_ms();
     bool visible;
-    while (!(visible = probe_ends(probe, topic->table->topic, &committed, &error) &&
-                       reaches(&committed, &topic->facts)) &&
-           clock_steady_ms() - began_ms < patience_ms && uninterrupted(&error))
+    while (!(visible = is_visible(topic, probe, error)) &&
+           clock_steady_ms() - began_ms < patience_ms && uninterrupted(error))
         pause_ms(clock_steady_ms() - began_ms < RETRY_MS ? VISIBLE_RETRY_MS : RETRY_MS);
-    topic_facts_clear(&committed);
     probe_free(probe);
     return visible;
 }
 
 void topic_await_visible(struct topic *topic) {
-    if (!becomes_visible(topic, VISIBLE_PATIENCE_MS))
-        log_warning(topic->subject, "the changes are committed but cannot be read yet; another "
-                                    "producer may have a transaction open");
+    struct error why;
+    if (!becomes_visible(topic, VISIBLE_PATIENCE_MS, &why))
+        log_warning(topic->subject, "the changes are committed but cannot be read yet: %s",
+                    why.text);
 }
 
 bool topic_await_settled(struct topic *topic, struct error *error) {
     if (!topic_survey(topic, error))
         return false;
-    if (becomes_visible(topic, RETRY_MS))
+    if (becomes_visible(topic, RETRY_MS, error))
         return true;
-    log_warning(topic->subject, "waiting for another producer's transaction in topic %s to end",
-                topic->table->topic);
-    return becomes_visible(topic, SETTLE_PATIENCE_MS) ||
-           (uninterrupted(error) && fail(error, ERROR_UNAVAILABLE,
-                                         "another producer's open transaction hides the end of "
-                                         "topic %s; run this again once it has ended",
-                                         topic->table->topic));
+    log_warning(topic->subject, "waiting, since %s", error->text);
+    return becomes_visible(topic, SETTLE_PATIENCE_MS, error) ||
+           fail_within(error, "nothing was changed");
 }

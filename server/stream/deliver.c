@@ -37,6 +37,12 @@ static void begin_search(struct worker *worker) {
         worker->stream->options->exactly_once ? MAX(1, worker->careful_count / NARROWING) : 1;
 }
 
+bool worker_search_on(struct worker *worker, struct error *error) {
+    worker->careful_count--;
+    return worker->careful_stride == 1 || worker->verdicts_since_commit < worker->careful_stride ||
+           worker_commit(worker, error);
+}
+
 bool worker_flush(struct worker *worker, struct error *error) {
     if (!worker->unflushed)
         return true;
@@ -84,13 +90,9 @@ enum delivery worker_send(struct worker *worker, enum sink sink, const struct re
                           struct error *error) {
     struct record output = *record;
     output.partition = PARTITION_ALL;
-    bool searching = worker->careful_count > 0;
-    if ((searching && worker->careful_stride == 1) ||
-        might_be_refused(&worker->sinks[sink], &output))
+    bool one_by_one = worker->careful_count > 0 && worker->careful_stride == 1;
+    if (one_by_one || might_be_refused(&worker->sinks[sink], &output))
         return send_alone(worker, sink, &output, error);
-    if (searching && worker->verdicts_since_commit >= worker->careful_stride &&
-        !worker_commit(worker, error))
-        return DELIVERY_BROKEN;
     enum delivery delivery = producer_send(worker->producer, sink, &output, error);
     /* An earlier record's refusal breaks its transaction, and only the answers say so. */
     if (delivery == DELIVERY_BROKEN)

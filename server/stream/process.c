@@ -182,7 +182,8 @@ static enum step handle_all(struct worker *worker, struct pending *pending, stru
         worker->uncounted.in++;
         worker->verdicts_since_commit++;
         worker->unflushed = true;
-        worker->careful_count -= worker->careful_count > 0;
+        if (worker->careful_count > 0 && !worker_search_on(worker, error))
+            return STEP_BROKEN;
     }
     return STEP_DONE;
 }

@@ -39,7 +39,7 @@ struct worker {
     int queue_halvings;        /* so that a slow sink can take all that is queued in time */
     int64_t careful_count;     /* messages still to be searched for one that is refused */
     int64_t careful_stride;    /* how many of them are sent at a time */
-    int64_t more_patience_ms;  /* with a consumer that brings nothing */
+    int64_t more_patience_ms;  /* with a consumer that brings nothing, until it has caught up */
     struct position last_lost; /* the offset that the last session found missing from the log */
 
     /* The session. */
@@ -116,6 +116,9 @@ bool worker_process(struct worker *worker, struct pending *pending, int wait_ms,
 /* Sends it to the partition that its key chooses. DELIVERY_REFUSED is of this very record. */
 enum delivery worker_send(struct worker *worker, enum sink sink, const struct record *record,
                           struct error *error);
+
+/* After each verdict while a refused output is being searched for. */
+bool worker_search_on(struct worker *worker, struct error *error);
 
 /* Waits until every output is acknowledged. */
 bool worker_flush(struct worker *worker, struct error *error);

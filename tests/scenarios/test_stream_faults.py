@@ -230,6 +230,15 @@ def test_a_refusal_deep_in_a_backlog_does_not_stall_transactions(kafka, new_serv
     relay.assert_arrived(once=True)
 
 
+def test_a_refusal_is_found_among_messages_that_send_nothing(kafka, new_server):
+    sink = {"message.timestamp.before.max.ms": 3_600_000}
+    relay = Relay(kafka, new_server, partitions=1, sink=sink, guarantee="exactly_once")
+    kafka.produce(relay.source, [Record("old", {"n": 0}, timestamp=1000)])
+    kafka.produce(relay.source, [("k", {"n": -1})] * 1000)
+    server = relay.server({"commit_interval": "3s"}).start()
+    server.wait_stream("relay", in_=1001, dead_lettered=1)
+
+
 def test_a_refusal_does_not_repeat_what_an_earlier_one_repeated(kafka, new_server):
     refused = Record("old", {"n": 0}, timestamp=1000)
     relay = with_refusals(kafka, new_server, refused, commit_interval="1h")

@@ -199,7 +199,7 @@ def test_rows_behind_an_open_transaction_are_waited_for(new_listing, kafka):
     export = listing.server.folder / "export.csv"
     export.write_text(csv(numbered_rows(10)))
     with listing.spawn("sync", export) as process:
-        assert b"waiting for another producer's transaction" in process.stderr.readline()
+        assert b"waiting, since another producer's open transaction" in process.stderr.readline()
         other.abort_transaction()
         assert process.wait(30) == 0
     assert listing.replay() == numbered_rows(10)
