@@ -85,8 +85,9 @@ static bool read_setting(struct loader *loader, const struct section *section,
     bool is_plain = is_property || (rule && rule->read);
     if (is_plain && !setting_is_secret(section->rule, setting->name))
         setting->text = source_copy(&loader->source, unquoted(slice_of(setting->text)));
-    /* Some services have users named so, as Event Hubs has $ConnectionString. */
-    if (!is_property && !check_no_stand_in(setting->text, error))
+    /* A field may be named "$id", and Event Hubs has the user $ConnectionString. */
+    bool is_expression = rule && !rule->read;
+    if (!is_property && !is_expression && !check_no_stand_in(setting->text, error))
         return false;
     if (!setting_expand(&loader->source, setting, error))
         return false;
@@ -97,7 +98,7 @@ static bool read_setting(struct loader *loader, const struct section *section,
     if (!*setting->text ||
         (section->rule->kind == SECTION_SECRETS && strncmp(setting_written(setting), "# ", 2) == 0))
         return fail(error, ERROR_INVALID, "needs a value");
-    if (rule && !rule->read)
+    if (is_expression)
         return check_encoding(setting->text, error) && check_not_quoted(setting->text, error);
     return !is_plain ||
            rule->read(&loader->source, setting->text, (char *)options + rule->field, error);

@@ -126,8 +126,7 @@ static bool commit_batch(struct writer *writer, struct error *error) {
     return update_commit(update, error) && writer_publish(writer, error);
 }
 
-/* With a reader of its own, since librdkafka's threads take the pace of the one that starts them.
- */
+/* With a reader of its own, since librdkafka's threads take the pace of whoever starts them. */
 static bool load_in_bulk(void *argument, struct error *error) {
     struct writer *writer = argument;
     set_reader(writer, NULL);

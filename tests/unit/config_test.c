@@ -157,6 +157,13 @@ Test(config, keeps_what_is_within_quotes) {
                      "{\"x #\":\"a ; b's #\xC2\xA0\"}");
 }
 
+Test(config, takes_a_dollar_in_a_field_or_a_property) {
+    cr_assert_str_eq(output(STREAM
+                            "select = \"$id\" as id\nkafka.sasl.username = $ConnectionString",
+                            "{\"$id\":1}"),
+                     "{\"id\":1}");
+}
+
 Test(config, takes_a_secret_whole) {
     const struct config *config = load(TABLE "kafka.sasl.password = \"a\" ;b #c,\n  min_rows = 1");
     cr_assert_str_eq(property(config->tables->kafka, "sasl.password"), "\"a\" ;b #c,");
