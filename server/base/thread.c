@@ -41,8 +41,8 @@ void thread_set_pace(enum thread_pace pace) {
         attributes.policy != SCHED_OTHER)
         return;
     attributes.flags |= pace == PACE_PROMPT ? NOT_INHERITED : 0;
-    if (pace ==
-        PACE_BULK) /* counted from the main thread's, since this one's may be bulk already */
+    /* Counted from the main thread's, since this one's may be bulk already. */
+    if (pace == PACE_BULK)
         attributes.nice = getpriority(PRIO_PROCESS, (id_t)getpid()) + BULK_NICENESS;
     attributes.runtime_ns = turn_ns[pace];
     syscall(SYS_sched_setattr, 0, &attributes, 0);

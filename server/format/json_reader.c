@@ -19,7 +19,6 @@ struct json_reader {
     yajl_handle parser;   /* kept from one text to the next, and replaced after a failure */
     struct buffer marked; /* the text with its lone surrogates marked; empty if it has none */
     struct slice text;
-    const char *fed; /* where the parser last started in the text */
 
     /* If few members are wanted, the text parsed is an array of their values. */
     struct buffer excerpt;
@@ -31,6 +30,7 @@ struct json_reader {
     size_t depth;
     size_t muted_depth; /* of the object whose present member is not wanted, or 0 */
     bool complete;
+    bool at_end; /* the parser has been told that the text is over */
     bool accepts_any_bytes;
 };
 
@@ -40,7 +40,7 @@ static const char *text_end(const struct json_reader *reader) {
 
 /* Just past the token that the parser has last read. */
 static const char *position(const struct json_reader *reader) {
-    return reader->fed + yajl_get_bytes_consumed(reader->parser);
+    return reader->text.data + yajl_get_bytes_consumed(reader->parser);
 }
 
 /* The parser accepts value after value, which is what lets it be reused. */
@@ -49,7 +49,7 @@ static bool after_value(struct json_reader *reader) {
         return true;
     const char *end = text_end(reader);
     reader->complete = true;
-    return reader->fed == end || json_skip_space(position(reader), end) == end ||
+    return reader->at_end || json_skip_space(position(reader), end) == end ||
            fail(reader->error, ERROR_INVALID, "has trailing bytes after its JSON ends at byte %td",
                 position(reader) - reader->text.data);
 }
@@ -238,13 +238,12 @@ __attribute__((flatten, noinline)) static bool make_excerpt(struct json_reader *
 }
 
 static bool parse(struct json_reader *reader) {
-    reader->fed = reader->text.data;
     yajl_status status =
-        yajl_parse(reader->parser, (const unsigned char *)reader->fed, reader->text.size);
+        yajl_parse(reader->parser, (const unsigned char *)reader->text.data, reader->text.size);
     if (status != yajl_status_ok)
         return status == yajl_status_error && refuse_syntax(reader);
     if (!reader->complete) { /* as a bare number is, until the parser learns that it has ended */
-        reader->fed = text_end(reader);
+        reader->at_end = true;
         yajl_complete_parse(reader->parser);
     }
     return reader->complete || fail(reader->error, ERROR_INVALID, "%s",
@@ -270,7 +269,7 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
     reader->sink = sink;
     reader->error = error;
     reader->depth = reader->muted_depth = 0;
-    reader->complete = false;
+    reader->complete = reader->at_end = false;
     sink->start(sink, text);
     if (parse(reader))
         return true;

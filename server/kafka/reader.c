@@ -144,8 +144,7 @@ static void note_progress(struct reader *reader, const struct batch *batch) {
          * of an end, as if that were a record. */
         if (position->offset != progress->end_seen + 1)
             advance(progress, position->offset, EPOCH_OF_POSITION(position));
-        /* An offset beyond the last record may lie in a later epoch, and would then look cut off.
-         */
+        /* Beyond the last record may lie a later epoch, which would look like a cut log. */
         advance(progress, progress->end_seen, -1);
     }
 }

@@ -22,6 +22,7 @@ struct tree *tree_open(const char *folder, enum tree_use use, int64_t expected_b
 void tree_close(struct tree *tree);
 
 int64_t tree_file_bytes(const struct tree *tree);
+
 /* These two give 0 if they find the file damaged. */
 int64_t tree_page_bytes(struct tree *tree);
 
