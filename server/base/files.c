@@ -10,6 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -110,6 +111,17 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
         return fail(error, ERROR_TOO_LARGE, "%s is larger than the limit of %zu bytes", path,
                     limit);
     return read;
+}
+
+/* The kernel takes back pages that were used once before those that were used twice. */
+void file_keep_cached(int file, off_t from, off_t to) {
+    size_t size = (size_t)(to - from);
+    void *pages = mmap(NULL, size, PROT_READ, MAP_SHARED, file, from);
+    if (pages == MAP_FAILED)
+        return;
+    madvise(pages, size, MADV_POPULATE_READ);
+    madvise(pages, size, MADV_POPULATE_READ);
+    munmap(pages, size);
 }
 
 int file_unnamed(const char *folder, struct error *error) {

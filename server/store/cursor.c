@@ -5,7 +5,6 @@
 #include "store/lmdb_call.h"
 #include "store/numbers.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 
 static MDB_val to_lmdb(struct slice bytes) {
@@ -212,8 +211,7 @@ bool cursor_commit(struct cursor *cursor, struct error *error) {
     struct tree *tree = cursor->tree;
     bool committed = call_lmdb(&(struct call){commit_transaction, .cursor = cursor}, error);
     cursor_close(cursor);
-    /* The disk works while the next pages are filled, which leaves little for tree_sync. */
     if (committed && tree->use == TREE_DRAFT)
-        sync_file_range(tree->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+        tree_settle_draft(tree);
     return committed;
 }

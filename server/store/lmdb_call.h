@@ -15,6 +15,7 @@ struct tree {
     enum tree_use use;
     int64_t map_bytes;
     uint32_t link_to_last; /* of a draft */
+    int64_t settled_bytes; /* likewise */
     const char *_Atomic damage;
 };
 
@@ -35,6 +36,9 @@ struct call {
     MDB_val data;
     int code;
 };
+
+/* Follows each commit to a draft. */
+void tree_settle_draft(struct tree *tree);
 
 /* Takes the call's step under guard, and turns what goes wrong into an error. */
 bool call_lmdb(struct call *call, struct error *error);

@@ -1,5 +1,6 @@
 #include "store/tree.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "store/guard.h"
 #include "store/lmdb_call.h"
@@ -159,6 +160,15 @@ bool tree_nearly_full(const struct tree *tree) {
 bool tree_is_removed(const struct tree *tree) {
     struct stat file;
     return fstat(tree->file, &file) == 0 && file.st_nlink == 0;
+}
+
+/* The disk works while the next pages are filled, which leaves little for tree_sync. And the kernel
+ * must not take these pages for another log's, or lookups will wait for them to be read back. */
+void tree_settle_draft(struct tree *tree) {
+    sync_file_range(tree->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+    int64_t from = tree->settled_bytes;
+    tree->settled_bytes = tree_file_bytes(tree);
+    file_keep_cached(tree->file, from, tree->settled_bytes);
 }
 
 bool tree_sync(struct tree *tree, struct error *error) {
