@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "kafka/brokers.h"
 #include "kafka/fixed.h"
+#include "kafka/supply.h"
 
 #include <string.h>
 #include <syslog.h>
@@ -125,6 +126,8 @@ bool client_open(struct client *client, const struct client_options *options, st
     rd_kafka_conf_set_opaque(configuration, client);
     rd_kafka_conf_set_log_cb(configuration, on_log);
     rd_kafka_conf_set_error_cb(configuration, on_error);
+    if (options->type == RD_KAFKA_CONSUMER)
+        supply_watch(configuration, client);
     if (options->add_callbacks)
         options->add_callbacks(configuration);
     if (configure(configuration, options, error)) {

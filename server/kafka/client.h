@@ -30,7 +30,8 @@ struct client {
     const char *subject;
     struct error trouble; /* the last that librdkafka reported on its own, if text is not empty */
     const struct settings *settings;
-    bool polls_on_failure; /* it has no callback but for errors, so that is always safe */
+    bool polls_on_failure;       /* it has no callback but for errors, so that is always safe */
+    _Atomic int64_t supplied_ms; /* see supply.h */
 };
 
 bool client_open(struct client *client, const struct client_options *options, struct error *error);

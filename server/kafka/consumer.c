@@ -138,6 +138,10 @@ bool consumer_was_replaced(struct consumer *consumer) {
            RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID;
 }
 
+int64_t consumer_supplied_ms(const struct consumer *consumer) {
+    return consumer->client.supplied_ms;
+}
+
 const char *consumer_trouble(const struct consumer *consumer) {
     return consumer->client.trouble.text[0] ? consumer->client.trouble.text : NULL;
 }

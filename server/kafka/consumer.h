@@ -29,6 +29,9 @@ void consumer_leave(struct consumer *consumer, int join_wait_ms);
 /* Whether it failed because another process joined under the same instance id. */
 bool consumer_was_replaced(struct consumer *consumer);
 
+/* When a broker last sent more than a few records, even aborted ones; 0 if none has. */
+int64_t consumer_supplied_ms(const struct consumer *consumer);
+
 /* What librdkafka last reported of the group or the brokers since a rebalance, or null. */
 const char *consumer_trouble(const struct consumer *consumer);
 

@@ -15,5 +15,6 @@ server_sources += files(
   'reader.c',
   'requests.c',
   'settings.c',
+  'supply.c',
   'transaction.c',
 )

@@ -161,6 +161,10 @@ bool reader_has_seen_an_end(const struct reader *reader) {
     return reader->has_seen_an_end;
 }
 
+int64_t reader_supplied_ms(const struct reader *reader) {
+    return reader->client.supplied_ms;
+}
+
 void reader_wake(struct reader *reader) {
     rd_kafka_queue_yield(reader->fetcher.queue);
 }

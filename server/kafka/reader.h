@@ -1,5 +1,5 @@
 /* Reads a topic's partitions from given offsets, committed records only, with no group and no
- * position kept in Kafka. For one thread, but for reader_wake. */
+ * position kept in Kafka. For one thread, but for reader_supplied_ms and reader_wake. */
 #pragma once
 
 #include "base/setting.h"
@@ -29,6 +29,9 @@ bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, st
 
 /* Whether a broker has said that some partition holds no more. */
 bool reader_has_seen_an_end(const struct reader *reader);
+
+/* When a broker last sent more than a few records, even aborted ones; 0 if none has. */
+int64_t reader_supplied_ms(const struct reader *reader);
 
 /* Makes the fetch that is waiting, or else the next, return. */
 void reader_wake(struct reader *reader);

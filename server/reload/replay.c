@@ -7,6 +7,7 @@
 #include "reload/topic.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { LOOK_MS = 100 };
 #define FOR_EVER_MS (INT64_MAX / 4)
@@ -28,8 +29,8 @@ static struct view *await_view(struct table *table, struct error *error) {
     while (!table_barrier_wait(table, ticket, LOOK_MS)) {
         struct table_figures before = status.figures;
         table_status(table, &status);
-        if (is_advancing(&before, &status.figures))
-            advanced_ms = clock_steady_ms();
+        advanced_ms = is_advancing(&before, &status.figures) ? clock_steady_ms()
+                                                             : MAX(advanced_ms, status.supplied_ms);
         bool cannot_load = status.state == TABLE_FAILED && status.figures.file_bytes == 0;
         if (cannot_load || clock_steady_ms() - advanced_ms > LIMIT_STALL_MS) {
             error_set(error, ERROR_UNAVAILABLE, "cannot read topic %s: %s",

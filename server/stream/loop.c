@@ -115,14 +115,11 @@ static bool process_oldest(struct worker *worker, bool more_to_fetch, struct err
     return worker->backlog_count > 0 || set_holding(worker, false, error);
 }
 
-/* librdkafka can be left waiting for a leader that is gone, and never say so. It is as silent while
- * it reads past a large aborted transaction, so each session waits longer than the one before. */
-static bool check_supply(struct worker *worker, int64_t now_ms, struct error *error) {
-    int64_t starved_ms = now_ms - MAX(worker->supplied_ms, worker->progress_ms);
-    if (starved_ms < STARVATION_MS + worker->more_patience_ms)
-        return true;
-    worker->more_patience_ms = starved_ms;
-    return fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");
+/* A consumer can be stuck without a word, and then only a new one helps. */
+static bool check_supply(const struct worker *worker, int64_t now_ms, struct error *error) {
+    int64_t supplied_ms = MAX(worker->supplied_ms, consumer_supplied_ms(worker->consumer));
+    return now_ms - MAX(supplied_ms, worker->progress_ms) < STARVATION_MS ||
+           fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");
 }
 
 bool worker_turn(struct worker *worker, struct error *error) {

@@ -36,10 +36,10 @@ struct worker {
     struct probe *probe;       /* asked only before a transaction commits */
     struct view **views;       /* by table, open only while a batch is processed */
     int64_t retry_ms;
-    int queue_halvings;        /* so that a slow sink can take all that is queued in time */
-    int64_t careful_count;     /* messages still to be searched for one that is refused */
-    int64_t careful_stride;    /* how many of them are sent at a time */
-    int64_t more_patience_ms;  /* with a consumer that brings nothing, until it has caught up */
+    int queue_halvings;     /* so that a slow sink can take all that is queued in time */
+    int64_t careful_count;  /* messages still to be searched for one that is refused */
+    int64_t careful_stride; /* how many of them are sent at a time */
+
     struct position last_lost; /* the offset that the last session found missing from the log */
 
     /* The session. */

@@ -9,17 +9,13 @@
 
 enum { DECODE_RETRY_MS = 200, READER_PATIENCE_MS = 30000 };
 
-/* librdkafka can be left waiting for a leader that is gone, and never say so. It is as silent while
- * it reads past a large aborted transaction, so each session waits longer than the one before. */
+/* A reader can be stuck without a word, and then only a new one helps. */
 static bool check_supply(struct writer *writer, bool moved, int waited_ms, struct error *error) {
     bool behind = rules_lag(&writer->manifest, &writer->round.facts) > 0;
     writer->starved_ms = behind && !moved ? writer->starved_ms + waited_ms : 0;
-    if (!behind)
-        writer->more_patience_ms = 0;
-    if (writer->starved_ms < READER_PATIENCE_MS + writer->more_patience_ms)
-        return true;
-    writer->more_patience_ms = writer->starved_ms;
-    return fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
+    return writer->starved_ms < READER_PATIENCE_MS ||
+           clock_steady_ms() - reader_supplied_ms(writer->reader) < READER_PATIENCE_MS ||
+           fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
                 writer->manifest.topic);
 }
 

@@ -22,7 +22,6 @@ struct writer {
     int64_t confirmed_at_ms;
     bool lost_offset; /* the last session's reader found its place gone from the log */
     int64_t retry_ms;
-    int64_t more_patience_ms; /* with a reader that brings nothing, until it has caught up */
 
     /* The session. */
     struct reader *reader;
