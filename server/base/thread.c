@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -14,8 +15,15 @@
 #include <unistd.h>
 
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
+    sigset_t stops;
+    sigset_t earlier;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stops, &earlier); /* so that they never land in the new thread */
     pthread_t thread;
     errno = pthread_create(&thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
     if (errno) {
         log_error("server", "cannot start a thread: %m");
         abort();

@@ -6,7 +6,8 @@
 #include <pthread.h>
 #include <stdint.h>
 
-/* The name, cut to 15 bytes, shows in top and perf. Failure ends the process. */
+/* The name, cut to 15 bytes, shows in top and perf. SIGTERM and SIGINT are blocked in it. Failure
+ * ends the process. */
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 
 enum thread_pace {

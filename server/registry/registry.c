@@ -41,7 +41,6 @@ struct registry {
     int64_t retry_ms; /* until then, `trouble` is the answer; 0 if the last request went well */
     bool is_asking;
     uint32_t asked_id;
-    bool has_thread;
     pthread_t thread;
 };
 
@@ -123,9 +122,6 @@ static const struct schema *recall(struct registry *registry, uint32_t id) {
 static void start_asking(struct registry *registry, uint32_t id) {
     registry->is_asking = true;
     registry->asked_id = id;
-    if (!registry->has_thread)
-        registry->thread = thread_start("registry", serve, registry);
-    registry->has_thread = true;
     monitor_notify(&registry->monitor);
 }
 
@@ -170,6 +166,8 @@ struct registry *registry_new(const struct registry_options *options, const char
         registry->folder = text_of("%s/schemas/%016" PRIx64, state_dir,
                                    XXH64(options->url, strlen(options->url), 0));
     monitor_init(&registry->monitor);
+    /* Started on demand, it would keep the pace of the load that first needed it. */
+    registry->thread = thread_start("registry", serve, registry);
     return registry;
 }
 
@@ -180,8 +178,7 @@ void registry_free(struct registry *registry) {
     registry->stopping = true;
     monitor_notify(&registry->monitor);
     monitor_leave(&registry->monitor);
-    if (registry->has_thread)
-        pthread_join(registry->thread, NULL);
+    pthread_join(registry->thread, NULL);
     monitor_destroy(&registry->monitor);
     http_client_free(registry->client);
     for (size_t i = 0; i < registry->ids.count; i++)

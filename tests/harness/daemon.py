@@ -1,11 +1,12 @@
 """Programs that run beside a test until it stops them."""
 
+import os
 import re
 import signal
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,15 @@ class Daemon(ABC):
     def kill(self) -> None:
         self.send(signal.SIGKILL)
         self._expect_exit(-signal.SIGKILL)
+
+    def niceness(self) -> dict[str, int]:
+        """Of its threads, by name."""
+        found = {}
+        for thread in Path(f"/proc/{self.pid}/task").iterdir():
+            with suppress(OSError):  # it may have ended
+                name = (thread / "comm").read_text().strip()
+                found[name] = os.getpriority(os.PRIO_PROCESS, int(thread.name))
+        return found
 
     def freeze(self) -> None:
         self.send(signal.SIGSTOP)

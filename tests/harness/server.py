@@ -132,6 +132,15 @@ class Server(Daemon):
         """The same for a stream. Python keeps the word `in`, so that field is `in_`."""
         return self._wait_status("streams", name, wanted, timeout)
 
+    def wait_reason(self, name: str, part: str) -> None:
+        """Wait until the reason that this table or stream gives has these words."""
+
+        def reason() -> str:
+            status = self.call("status")
+            return str((status["tables"] | status["streams"])[name]["reason"])
+
+        wait_until(lambda: part in reason(), lambda: f"{part} in {reason()}")
+
     def wait_ready(self) -> "Server":
         for name in self.call("status")["tables"]:
             self.wait_table(name, state="ready")

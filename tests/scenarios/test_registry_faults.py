@@ -1,16 +1,14 @@
 """Avro while the registry is away, slow, wrong or guarded."""
 
 import base64
-import os
 import shutil
 import ssl
 import time
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 
-from harness import run, wait_until
+from harness import run
 from harness.certificates import make_certificate
 from harness.registry import StandInRegistry, avro_record, frame
 from harness.wire import Wire, request
@@ -44,24 +42,17 @@ class Job:
             dead_letter = {self.dead}
         """)
 
-    def wait_reason(self, status, name, part):
-        wait_until(lambda: part in status(name)["reason"], lambda: f"{part} in {status(name)}")
-
 
 @pytest.fixture
 def job(kafka, registry, new_server):
     return Job(kafka, registry, new_server)
 
 
-def test_a_load_is_nicer_than_the_rest_but_the_writer_is_not(registry, job):
+def test_only_a_load_runs_nicer(registry, job):
     registry.trouble = (503, b"")  # which keeps the load going
-    job.wait_reason(job.server.start().table, "rows", "cannot get schema")
-    niceness = {}
-    for thread in Path(f"/proc/{job.server.pid}/task").iterdir():
-        with suppress(OSError):  # it may have ended
-            name = (thread / "comm").read_text().strip()
-            niceness[name] = os.getpriority(os.PRIO_PROCESS, int(thread.name))
-    assert niceness["table-writer"] == niceness["ktabled"]
+    job.server.start().wait_reason("rows", "cannot get schema")
+    niceness = job.server.niceness()
+    assert niceness["table-writer"] == niceness["registry"] == niceness["ktabled"]
     assert niceness["table-loader"] == min(19, niceness["ktabled"] + 10)
 
 
@@ -70,14 +61,14 @@ def test_everything_waits_while_the_registry_is_away(kafka, registry, job):
     server = job.server
     registry.trouble = (503, b"")
     server.start()
-    job.wait_reason(server.table, "rows", "cannot get schema 1 from the registry")
+    server.wait_reason("rows", "cannot get schema 1 from the registry")
     assert server.table("rows")["state"] == "loading"
     registry.trouble = None
     server.wait_table("rows", state="ready", rows=1, bad_rows=0)
 
     registry.trouble = (404, b"<h1>Not Found</h1>")
     kafka.produce(job.source, [(k, registry.encode(MESSAGE, {"id": 1})) for k in ("ann", "bob")])
-    job.wait_reason(server.stream, "job", "HTTP 404 and no schema; check url")
+    server.wait_reason("job", "HTTP 404 and no schema; check url")
     registry.trouble = None
     server.wait_stream("job", state="running", out=1, dropped=1, dead_lettered=0)
 
@@ -149,7 +140,7 @@ def test_an_explain_that_waits_for_the_registry_holds_up_no_control(registry, jo
 def test_a_hanging_registry_does_not_hold_up_a_stop(registry, job):
     registry.answering.clear()
     job.server.start()
-    job.wait_reason(job.server.table, "rows", "the registry has not yet given schema 1")
+    job.server.wait_reason("rows", "the registry has not yet given schema 1")
     began = time.monotonic()
     job.server.stop()
     assert time.monotonic() - began < 10
