@@ -48,7 +48,7 @@ static bool read_to_the_ends(struct load *load, struct builder *builder, struct 
     struct topic_facts target = {0};
     topic_facts_copy(&target, &writer->round.facts);
     bool going = true;
-    for (int64_t lag = load->size; going && lag > 0; lag = rules_lag(&writer->manifest, &target)) {
+    for (int64_t lag = load->size; going && lag > 0;) {
         bool moved = false;
         going = writer_fetch(writer, FETCH_WAIT_MS, &moved, error) &&
                 writer_decode(writer, add_to_builder, builder, error) &&
@@ -56,6 +56,7 @@ static bool read_to_the_ends(struct load *load, struct builder *builder, struct 
         if (going && (strcmp(target.identity, writer->round.facts.identity) != 0 ||
                       rules_lag(&writer->manifest, &writer->round.facts) == 0))
             break;
+        lag = rules_lag(&writer->manifest, &target);
         if (moved)
             report(load, "reading its topic", lag,
                    READING_SHARE * (double)(load->size - lag) / (double)load->size);
