@@ -55,5 +55,8 @@ struct path_step {
     struct path_step *next;
 };
 
+/* What one step leads to: a NULL_MISSING null if there is no such part. */
+struct value path_step_take(const struct path_step *step, const struct value *from);
+
 /* The first step if the expression is just a path, else null. */
 const struct path_step *expr_path(const struct expr *expr);

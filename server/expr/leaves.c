@@ -9,6 +9,10 @@ static bool evaluate_literal(const struct expr *expr, struct evaluation *evaluat
     return true;
 }
 
+struct value path_step_take(const struct path_step *step, const struct value *from) {
+    return step->name.data ? packed_member(from, step->name) : packed_item(from, step->index);
+}
+
 /* Apart, so that a plain field pays for none of this. */
 __attribute__((noinline)) static bool
 follow_path(const struct expr *expr, struct evaluation *evaluation, struct value *result) {
@@ -20,8 +24,7 @@ follow_path(const struct expr *expr, struct evaluation *evaluation, struct value
                       value_kind_name(result->kind));
 
     for (; step && result->kind != VALUE_NULL; step = step->next)
-        *result =
-            step->name.data ? packed_member(result, step->name) : packed_item(result, step->index);
+        *result = path_step_take(step, result);
     if (result->kind == VALUE_NULL)
         result->bytes = expr->text;
     return true;

@@ -48,23 +48,13 @@ static bool gather(struct export *export, struct entry *first, struct error *err
     return true;
 }
 
-/* The index is filled when a row first needs it. */
-static bool has_member(struct export *export, struct slice members, struct slice name) {
-    struct name_set *names = &export->index.names;
-    struct member member;
-    if (names->count == 0)
-        while (member_next(&members, &member))
-            name_set_add(names, member.name);
-    return name_set_find(names, name) != NAME_ABSENT;
-}
-
 /* A name keeps its case where the row has the table's spelling as well. */
-static bool write_member(struct export *export, struct slice members, struct slice name,
-                         struct value value, struct error *error) {
+static bool write_member(struct export *export, struct slice name, struct value value,
+                         struct error *error) {
     struct slice spelling;
     if (!spellings_find(export->spellings, name, &spelling, error))
         return false;
-    bool respelled = !slice_equal(spelling, name) && !has_member(export, members, spelling);
+    bool respelled = !slice_equal(spelling, name) && !member_index_has(&export->index, spelling);
     json_write_text(&export->value, respelled ? spelling : name);
     buffer_append_byte(&export->value, ':');
     json_write(&export->value, &value);
@@ -73,17 +63,17 @@ static bool write_member(struct export *export, struct slice members, struct sli
 }
 
 static bool write_object(struct export *export, struct slice members, struct error *error) {
-    name_set_reset(&export->index.names, 0);
+    member_index_reset(&export->index, members);
     export->value.size = 0;
     buffer_append_byte(&export->value, '{');
     struct member member;
     for (struct slice rest = members; member_next(&rest, &member);)
-        if (!write_member(export, members, member.name, member.value, error))
+        if (!write_member(export, member.name, member.value, error))
             return false;
     for (size_t i = 0; i < export->options->collect_count; i++) {
         export->joined.size = 0;
         collection_join(&export->collections[i], &export->joined);
-        if (!write_member(export, members, export->options->collects[i].name,
+        if (!write_member(export, export->options->collects[i].name,
                           value_text(buffer_slice(&export->joined)), error))
             return false;
     }

@@ -43,22 +43,33 @@ void member_index_free(struct member_index *index) {
     buffer_free(&index->values);
 }
 
-bool members_equal(struct slice a, struct slice b, struct member_index *index) {
-    if (a.size != b.size || slice_equal(a, b))
-        return a.size == b.size;
+void member_index_reset(struct member_index *index, struct slice members) {
     name_set_reset(&index->names, 0);
     index->values.size = 0;
-    struct member member;
-    while (member_next(&a, &member)) {
+    index->unread = members;
+}
+
+/* The member's packed value, or null. */
+static struct slice index_find(struct member_index *index, struct slice name) {
+    for (struct member member; member_next(&index->unread, &member);) {
         name_set_add(&index->names, member.name);
         buffer_append(&index->values, &member.packed_value, sizeof member.packed_value);
     }
-    const struct slice *values = (const struct slice *)index->values.data;
-    while (member_next(&b, &member)) {
-        size_t number = name_set_find(&index->names, member.name);
-        if (number == NAME_ABSENT || !slice_equal(values[number], member.packed_value))
+    size_t number = name_set_find(&index->names, name);
+    return number == NAME_ABSENT ? (struct slice){0} : ((struct slice *)index->values.data)[number];
+}
+
+bool member_index_has(struct member_index *index, struct slice name) {
+    return index_find(index, name).data != NULL;
+}
+
+bool members_equal(struct slice a, struct slice b, struct member_index *index) {
+    if (a.size != b.size || slice_equal(a, b))
+        return a.size == b.size;
+    member_index_reset(index, a);
+    for (struct member member; member_next(&b, &member);)
+        if (!slice_equal(index_find(index, member.name), member.packed_value))
             return false;
-    }
     return true;
 }
 

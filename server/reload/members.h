@@ -20,15 +20,18 @@ bool member_next(struct slice *rest, struct member *member);
 /* A value that is absent is a NULL_MISSING null. */
 struct value members_find(struct slice members, struct slice name);
 
-/* Room for members_equal. Starts zeroed. */
+/* One row's members by name, read when the first is asked for. Starts zeroed. */
 struct member_index {
+    struct slice unread;
     struct name_set names;
     struct buffer values;
 };
 
+void member_index_reset(struct member_index *index, struct slice members);
+bool member_index_has(struct member_index *index, struct slice name);
 void member_index_free(struct member_index *index);
 
-/* Whether they have the same names with the same values, in whatever order. */
+/* Whether they have the same names with the same values, in whatever order. May reset the index. */
 bool members_equal(struct slice a, struct slice b, struct member_index *index);
 
 /* Equal but for the case of ASCII letters. */

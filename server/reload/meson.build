@@ -6,6 +6,7 @@ server_sources += files(
   'doomed.c',
   'export.c',
   'export_rows.c',
+  'field_guard.c',
   'guard.c',
   'interrupt.c',
   'json_lines.c',

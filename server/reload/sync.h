@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reload/export.h"
+#include "reload/field_guard.h"
 #include "reload/guard.h"
 
 struct sync_options {

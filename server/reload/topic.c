@@ -40,6 +40,7 @@ static bool survey_patiently(struct topic *topic, struct error *error) {
 bool topic_open(struct topic *topic, const struct table_options *table, struct error *error) {
     *topic = (struct topic){.table = table, .subject = text_of("table %s", table->name)};
     topic->probe = probe_new(topic->subject, &table->kafka, PROBE_FOR_WRITER);
+    topic->committed_probe = probe_new(topic->subject, &table->kafka, PROBE_FOR_STREAM);
     return survey_patiently(topic, error);
 }
 
@@ -49,6 +50,7 @@ void topic_close(struct topic *topic) {
         log_warning(topic->subject, "%s; the broker will when it times out", error.text);
     producer_close(topic->producer);
     probe_free(topic->probe);
+    probe_free(topic->committed_probe);
     topic_facts_clear(&topic->facts);
     free(topic->transactional_id);
     free(topic->subject);
@@ -108,9 +110,9 @@ static bool reaches(const struct topic_facts *committed, const struct topic_fact
     return true;
 }
 
-static bool is_visible(struct topic *topic, struct probe *probe, struct error *error) {
+static bool is_visible(struct topic *topic, struct error *error) {
     struct topic_facts committed = {0};
-    bool visible = probe_ends(probe, topic->table->topic, &committed, error) &&
+    bool visible = probe_ends(topic->committed_probe, topic->table->topic, &committed, error) &&
                    (reaches(&committed, &topic->facts) ||
                     fail(error, ERROR_UNAVAILABLE,
                          "another producer's open transaction hides the end of topic %s",
@@ -120,13 +122,11 @@ static bool is_visible(struct topic *topic, struct probe *probe, struct error *e
 }
 
 static bool becomes_visible(struct topic *topic, int patience_ms, struct error *error) {
-    struct probe *probe = probe_new(topic->subject, &topic->table->kafka, PROBE_FOR_STREAM);
     int64_t began_ms = clock_steady_ms();
     bool visible;
-    while (!(visible = is_visible(topic, probe, error)) &&
-           clock_steady_ms() - began_ms < patience_ms && uninterrupted(error))
+    while (!(visible = is_visible(topic, error)) && clock_steady_ms() - began_ms < patience_ms &&
+           uninterrupted(error))
         pause_ms(clock_steady_ms() - began_ms < RETRY_MS ? VISIBLE_RETRY_MS : RETRY_MS);
-    probe_free(probe);
     return visible;
 }
 

@@ -10,7 +10,8 @@ struct topic {
     const struct table_options *table;
     char *subject;
     struct probe *probe;
-    struct topic_facts facts; /* as last asked; the ends count open transactions too */
+    struct probe *committed_probe; /* its ends stop at open transactions */
+    struct topic_facts facts;      /* as last asked; the ends count open transactions too */
     char *transactional_id;
     struct producer *producer;
 };
