@@ -82,20 +82,28 @@ bool stream_resume(struct stream *stream, const char *topic, int32_t partition,
     return set_paused(stream, topic, partition, false, error);
 }
 
-/* Called inside the monitor. Another partition may stop the stream before a skip is carried out. */
-static struct position *skip_in_partition(struct stream *stream, struct position at) {
+/* Called inside the monitor. Null if there is none. */
+static struct position *skip_in_partition(const struct stream *stream, struct position at) {
     struct position *skips = (struct position *)stream->skips.data;
     for (size_t i = 0; i < stream->skips.size / sizeof at; i++)
         if (skips[i].topic == at.topic && skips[i].partition == at.partition)
             return &skips[i];
-    at.offset = OFFSET_NONE;
-    buffer_append(&stream->skips, &at, sizeof at);
-    return (struct position *)(stream->skips.data + stream->skips.size) - 1;
+    return NULL;
+}
+
+/* Each partition keeps one, since another may stop the stream before a skip is carried out. */
+static void add_skip(struct stream *stream, struct position at) {
+    struct position *earlier = skip_in_partition(stream, at);
+    if (earlier)
+        *earlier = at;
+    else
+        buffer_append(&stream->skips, &at, sizeof at);
 }
 
 bool stream_skips(struct stream *stream, struct position at) {
     monitor_enter(&stream->monitor);
-    bool asked = skip_in_partition(stream, at)->offset == at.offset;
+    const struct position *skip = skip_in_partition(stream, at);
+    bool asked = skip && skip->offset == at.offset;
     monitor_leave(&stream->monitor);
     return asked;
 }
@@ -104,7 +112,8 @@ bool stream_skip(struct stream *stream, struct position *skipped, struct error *
     monitor_enter(&stream->monitor);
     bool stopped = stream->failure.text[0] && stream->failed_at.topic;
     if (stopped) {
-        *skipped = *skip_in_partition(stream, stream->failed_at) = stream->failed_at;
+        *skipped = stream->failed_at;
+        add_skip(stream, *skipped);
         stream->failure.text[0] = '\0';
         issue_and_await_orders(stream);
     }
