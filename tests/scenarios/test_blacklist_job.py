@@ -7,7 +7,7 @@ import pytest
 from harness import Record, wait_until
 from harness.blacklist import BlacklistJob, message, row, sha1
 
-pytestmark = [pytest.mark.rdkafka, pytest.mark.threads]
+pytestmark = [pytest.mark.rdkafka, pytest.mark.midway, pytest.mark.threads]
 
 BAD_VALUES = {
     "cut off": b'{"id":1,"hash":"h","amount":1',

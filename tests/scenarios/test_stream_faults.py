@@ -14,6 +14,7 @@ from harness.relay import Relay, wait_for_progress
 pytestmark = pytest.mark.rdkafka
 
 EITHER_GUARANTEE = pytest.mark.parametrize("guarantee", ["at_least_once", "exactly_once"])
+TOO_OLD = Record("old", {"n": 0}, timestamp=1000)
 QUICK_SESSIONS = {"session.timeout.ms": 6000}
 
 
@@ -186,13 +187,13 @@ def test_a_source_recreated_in_an_instant_repeats_nothing_under_exactly_once(kaf
         kafka.create_topic(relay.source)
 
 
-def with_refusals(kafka, new_server, refused, **settings):
+def with_refusals(kafka, new_server, refused, before=60, after=60, **settings):
     """A source with one message that the sink refuses, among others."""
     sink = {"max.message.bytes": 5000, "message.timestamp.before.max.ms": 3_600_000}
     relay = Relay(kafka, new_server, partitions=1, sink=sink, **settings)
-    relay.send(60)
+    relay.send(before)
     kafka.produce(relay.source, [refused])
-    relay.send(60)
+    relay.send(after)
     return relay
 
 
@@ -201,7 +202,7 @@ def with_refusals(kafka, new_server, refused, **settings):
     ("refused", "cause"),
     [
         (Record("big", {"n": 0, "pad": "x" * 6000}), "too large"),
-        (Record("old", {"n": 0}, timestamp=1000), "Invalid timestamp"),
+        (TOO_OLD, "Invalid timestamp"),
     ],
     ids=["too large", "too old"],
 )
@@ -220,32 +221,25 @@ def test_a_refused_output_is_an_error_of_its_message(kafka, new_server, guarante
 
 @pytest.mark.slow
 def test_a_refusal_deep_in_a_backlog_does_not_stall_transactions(kafka, new_server):
-    sink = {"message.timestamp.before.max.ms": 3_600_000}
-    relay = Relay(kafka, new_server, partitions=1, sink=sink, guarantee="exactly_once")
-    relay.send(10_000)
-    kafka.produce(relay.source, [Record("old", {"n": 0}, timestamp=1000)])
-    relay.send(100_000)
+    relay = with_refusals(kafka, new_server, TOO_OLD, 10_000, 100_000, guarantee="exactly_once")
     server = relay.server({"commit_interval": "2s"}).start()
     server.wait_stream("relay", in_=110_001, dead_lettered=11_001)
     relay.assert_arrived(once=True)
 
 
 def test_a_refusal_is_found_among_messages_that_send_nothing(kafka, new_server):
-    sink = {"message.timestamp.before.max.ms": 3_600_000}
-    relay = Relay(kafka, new_server, partitions=1, sink=sink, guarantee="exactly_once")
-    kafka.produce(relay.source, [Record("old", {"n": 0}, timestamp=1000)])
+    relay = with_refusals(kafka, new_server, TOO_OLD, 0, 0, guarantee="exactly_once")
     kafka.produce(relay.source, [("k", {"n": -1})] * 1000)
     server = relay.server({"commit_interval": "3s"}).start()
     server.wait_stream("relay", in_=1001, dead_lettered=1)
 
 
 def test_a_refusal_does_not_repeat_what_an_earlier_one_repeated(kafka, new_server):
-    refused = Record("old", {"n": 0}, timestamp=1000)
-    relay = with_refusals(kafka, new_server, refused, commit_interval="1h")
+    relay = with_refusals(kafka, new_server, TOO_OLD, commit_interval="1h")
     server = relay.server().start()
     server.wait_stream("relay", in_=121)
     before = relay.arrivals()
-    kafka.produce(relay.source, [refused])
+    kafka.produce(relay.source, [TOO_OLD])
     wait_until(lambda: [letter.key for letter in kafka.consume(relay.dead)].count(b"old") >= 2)
     assert relay.arrivals() == before
 

@@ -222,7 +222,8 @@ def test_an_export_that_keeps_the_keys_but_not_their_values_needs_force(new_list
     sync(listing, pairs(100), *collect)
     before = listing.records()
     said = sync(listing, pairs(79), *collect, status=1)
-    assert "would leave 79 of the 100 values in the field hashes" in said.replace('"', "")
+    name = "hashes" if reader else '"hashes"'  # one that comes from the topic is quoted
+    assert f"would leave 79 of the 100 values in the field {name}," in said
     assert "10 of the 100 values" in sync(listing, pairs(10, night=1), *collect, status=1)
     emptied = csv({key: {"hashes": ""} for key in numbered_rows(10)})
     assert "--force" in sync(listing, emptied, status=1)

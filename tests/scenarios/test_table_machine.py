@@ -205,8 +205,17 @@ def test_a_file_as_tight_as_its_rows_allow_is_not_rewritten(kafka, new_server):
     kafka.produce(gate.topic, [(key, {"pad": "x" * 2100}) for key in names("key", 500)])
     gate.server.start().wait_ready()
     loaded = table_files(gate.server)
-    wait_until(lambda: gate.server.table("list")["newest_row_age_ms"] > 4000, "a quiet spell")
+
+    def age_ms():
+        return gate.server.table("list")["newest_row_age_ms"]
+
+    def stay_quiet():
+        """Nothing shows that a rewrite was passed up, and one would come after a quiet second."""
+        began_ms = age_ms()
+        wait_until(lambda: age_ms() > began_ms + 3000, "a quiet spell")
+
+    stay_quiet()
     gate.server.restart()
     gate.server.wait_ready()
-    wait_until(lambda: gate.server.table("list")["newest_row_age_ms"] > 7000, "another")
+    stay_quiet()
     assert table_files(gate.server) == loaded

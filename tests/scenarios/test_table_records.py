@@ -6,7 +6,7 @@ from harness import Record, RpcError, wait_until
 from harness.gate import Gate, names
 from harness.tables import assert_table_holds
 
-pytestmark = pytest.mark.rdkafka
+pytestmark = [pytest.mark.rdkafka, pytest.mark.midway]
 
 
 @pytest.fixture(params=["in the first load", "while running"])
