@@ -115,6 +115,7 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
 
 /* The kernel takes back pages that were used once before those that were used twice. */
 void file_keep_cached(int file, off_t from, off_t to) {
+    from -= from % sysconf(_SC_PAGESIZE);
     size_t size = (size_t)(to - from);
     void *pages = mmap(NULL, size, PROT_READ, MAP_SHARED, file, from);
     if (pages == MAP_FAILED)

@@ -29,7 +29,8 @@ bool file_replace(const char *path, struct slice contents, struct error *error);
 /* Appends the file to the buffer. ERROR_NOT_FOUND if it is missing, ERROR_TOO_LARGE past limit. */
 bool file_read(const char *path, size_t limit, struct buffer *contents, struct error *error);
 
-/* Hints that these whole pages should outlast, in the page cache, what is only passing through. */
+/* Hints that this part of a file should outlast, in the page cache, what is only passing through.
+ */
 void file_keep_cached(int file, off_t from, off_t to);
 
 /* Creates a file that has no name, and so never outlives the process. Gives a descriptor, or -1. */

@@ -1,10 +1,11 @@
 #include "kafka/client.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "kafka/brokers.h"
 #include "kafka/fixed.h"
-#include "kafka/supply.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <syslog.h>
 
@@ -83,6 +84,19 @@ static void on_error(rd_kafka_t *handle, int code, const char *text, void *clien
     client_note_trouble(client, code, text);
 }
 
+/* Only here does librdkafka say how far it has fetched, aborted records included. */
+static int on_statistics(rd_kafka_t *handle, char *json, size_t size, void *opaque) {
+    static const char field[] = "\"next_offset\":";
+    struct client *client = opaque;
+    uint64_t sum = 0;
+    for (char *at = json; (at = strstr(at, field));)
+        sum += (uint64_t)strtoll(at + strlen(field), &at, 10);
+    if (client->offset_sum && sum != client->offset_sum)
+        client->supplied_ms = clock_steady_ms();
+    client->offset_sum = sum;
+    return 0;
+}
+
 static bool set(rd_kafka_conf_t *configuration, const char *name, const char *value,
                 struct error *error) {
     char cause[256];
@@ -115,7 +129,9 @@ static bool configure(rd_kafka_conf_t *configuration, const struct client_option
         valid = valid && set(configuration, "message.max.bytes", "1000000", error);
     for (const struct fixed_property *fixed = fixed_properties; valid && fixed->name; fixed++)
         valid = set(configuration, fixed->name, fixed->value, error);
-    return valid && set_all(configuration, options->required, error);
+    /* Nobody else reads the statistics, which pile up in a client that is not polled. */
+    return valid && set(configuration, "statistics.interval.ms", "0", error) &&
+           set_all(configuration, options->required, error);
 }
 
 bool client_open(struct client *client, const struct client_options *options, struct error *error) {
@@ -126,8 +142,7 @@ bool client_open(struct client *client, const struct client_options *options, st
     rd_kafka_conf_set_opaque(configuration, client);
     rd_kafka_conf_set_log_cb(configuration, on_log);
     rd_kafka_conf_set_error_cb(configuration, on_error);
-    if (options->type == RD_KAFKA_CONSUMER)
-        supply_watch(configuration, client);
+    rd_kafka_conf_set_stats_cb(configuration, on_statistics);
     if (options->add_callbacks)
         options->add_callbacks(configuration);
     if (configure(configuration, options, error)) {

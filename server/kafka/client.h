@@ -15,6 +15,10 @@ struct property {
     const char *value; /* null leaves it unset */
 };
 
+/* Required of a client that is polled all the time, and whose supplied_ms is read. */
+#define FOLLOW_FETCHING \
+    { "statistics.interval.ms", "5000" }
+
 struct client_options {
     const char *subject; /* who speaks in the log; must outlive the client */
     rd_kafka_type_t type;
@@ -30,8 +34,10 @@ struct client {
     const char *subject;
     struct error trouble; /* the last that librdkafka reported on its own, if text is not empty */
     const struct settings *settings;
-    bool polls_on_failure;       /* it has no callback but for errors, so that is always safe */
-    _Atomic int64_t supplied_ms; /* see supply.h */
+    bool polls_on_failure; /* it has no callback of its own, so that is always safe */
+    /* Kept up to date with FOLLOW_FETCHING. */
+    _Atomic int64_t supplied_ms; /* when its fetches were last seen to move on, or 0 */
+    uint64_t offset_sum;
 };
 
 bool client_open(struct client *client, const struct client_options *options, struct error *error);

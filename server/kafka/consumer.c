@@ -59,7 +59,7 @@ struct consumer *consumer_open(const char *subject, const struct settings *setti
     static const struct property preferred[] = {
         {"session.timeout.ms", "10000"}, {"heartbeat.interval.ms", "500"}, {0}};
     const struct property required[] = {
-        {"group.id", group}, {INSTANCE_ID_PROPERTY, instance_id}, {0}};
+        {"group.id", group}, {INSTANCE_ID_PROPERTY, instance_id}, FOLLOW_FETCHING, {0}};
     struct consumer *consumer = allocate(1, sizeof *consumer);
     struct client_options options = {subject,   RD_KAFKA_CONSUMER, settings,
                                      preferred, required,          add_callbacks};

@@ -29,7 +29,8 @@ void consumer_leave(struct consumer *consumer, int join_wait_ms);
 /* Whether it failed because another process joined under the same instance id. */
 bool consumer_was_replaced(struct consumer *consumer);
 
-/* When a broker last sent more than a few records, even aborted ones; 0 if none has. */
+/* When its fetches were last seen to move on, even past aborted records, or 0. It lags by seconds.
+ */
 int64_t consumer_supplied_ms(const struct consumer *consumer);
 
 /* What librdkafka last reported of the group or the brokers since a rebalance, or null. */

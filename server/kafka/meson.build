@@ -10,11 +10,11 @@ server_sources += files(
   'fetch.c',
   'fixed.c',
   'identity.c',
+  'patience.c',
   'probe.c',
   'producer.c',
   'reader.c',
   'requests.c',
   'settings.c',
-  'supply.c',
   'transaction.c',
 )

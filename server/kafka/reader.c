@@ -37,7 +37,7 @@ static struct reader *open_with(const char *subject, const struct settings *sett
     /* A load empties the queue within milliseconds, and must not then wait for the next fetch. */
     const struct property preferred[] = {
         {"fetch.queue.backoff.ms", HAS_FETCH_QUEUE_BACKOFF ? "1" : NULL}, {0}};
-    const struct property required[] = {{"isolation.level", isolation}, {0}};
+    const struct property required[] = {{"isolation.level", isolation}, FOLLOW_FETCHING, {0}};
     struct reader *reader = allocate(1, sizeof *reader);
     struct client_options options = {subject, RD_KAFKA_CONSUMER, settings, preferred,
                                      .required = required};

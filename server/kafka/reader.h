@@ -30,7 +30,8 @@ bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, st
 /* Whether a broker has said that some partition holds no more. */
 bool reader_has_seen_an_end(const struct reader *reader);
 
-/* When a broker last sent more than a few records, even aborted ones; 0 if none has. */
+/* When its fetches were last seen to move on, even past aborted records, or 0. It lags by seconds.
+ */
 int64_t reader_supplied_ms(const struct reader *reader);
 
 /* Makes the fetch that is waiting, or else the next, return. */

@@ -163,7 +163,8 @@ bool tree_is_removed(const struct tree *tree) {
 }
 
 /* The disk works while the next pages are filled, which leaves little for tree_sync. And the kernel
- * must not take these pages for another log's, or lookups will wait for them to be read back. */
+ * must not mistake these pages for a log's, which nobody reads, or lookups will wait for them to be
+ * read back. */
 void tree_settle_draft(struct tree *tree) {
     sync_file_range(tree->file, 0, 0, SYNC_FILE_RANGE_WRITE);
     int64_t from = tree->settled_bytes;

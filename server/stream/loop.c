@@ -115,10 +115,10 @@ static bool process_oldest(struct worker *worker, bool more_to_fetch, struct err
     return worker->backlog_count > 0 || set_holding(worker, false, error);
 }
 
-/* A consumer can be stuck without a word, and then only a new one helps. */
-static bool check_supply(const struct worker *worker, int64_t now_ms, struct error *error) {
+static bool check_supply(struct worker *worker, int64_t now_ms, struct error *error) {
     int64_t supplied_ms = MAX(worker->supplied_ms, consumer_supplied_ms(worker->consumer));
-    return now_ms - MAX(supplied_ms, worker->progress_ms) < STARVATION_MS ||
+    int64_t silent_ms = now_ms - MAX(supplied_ms, worker->progress_ms);
+    return patience_lasts(&worker->patience, silent_ms, STARVATION_MS) ||
            fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");
 }
 

@@ -56,7 +56,8 @@ void worker_report(struct worker *worker) {
     }
     if (!records_due || worker->stream->topic_trouble.text[0])
         worker->supplied_ms = clock_steady_ms();
-
+    if (worker->has_partitions && !records_due)
+        worker->patience = (struct patience){0};
     worker->stream->totals.barrier_wait_us += worker->uncounted.barrier_wait_us;
     worker->uncounted.barrier_wait_us = 0;
     if (report->orders_followed != worker->orders_followed)

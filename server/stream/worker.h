@@ -5,6 +5,7 @@
  * rewind, whatever went wrong. */
 #pragma once
 
+#include "kafka/patience.h"
 #include "kafka/producer.h"
 #include "stream/internal.h"
 
@@ -39,7 +40,7 @@ struct worker {
     int queue_halvings;     /* so that a slow sink can take all that is queued in time */
     int64_t careful_count;  /* messages still to be searched for one that is refused */
     int64_t careful_stride; /* how many of them are sent at a time */
-
+    struct patience patience;
     struct position last_lost; /* the offset that the last session found missing from the log */
 
     /* The session. */

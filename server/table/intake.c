@@ -9,12 +9,14 @@
 
 enum { DECODE_RETRY_MS = 200, READER_PATIENCE_MS = 30000 };
 
-/* A reader can be stuck without a word, and then only a new one helps. */
 static bool check_supply(struct writer *writer, bool moved, int waited_ms, struct error *error) {
     bool behind = rules_lag(&writer->manifest, &writer->round.facts) > 0;
     writer->starved_ms = behind && !moved ? writer->starved_ms + waited_ms : 0;
-    return writer->starved_ms < READER_PATIENCE_MS ||
-           clock_steady_ms() - reader_supplied_ms(writer->reader) < READER_PATIENCE_MS ||
+    if (!behind)
+        writer->patience = (struct patience){0};
+    int64_t silent_ms =
+        MIN(writer->starved_ms, clock_steady_ms() - reader_supplied_ms(writer->reader));
+    return patience_lasts(&writer->patience, silent_ms, READER_PATIENCE_MS) ||
            fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
                 writer->manifest.topic);
 }

@@ -129,8 +129,7 @@ void table_status(struct table *table, struct table_status *status) {
     else if (status->state == TABLE_READY)
         error_set(&why, ERROR_NOT_READY, "up to date");
     status->figures = figures_of(table);
-    bool reading = table->reader && !table->writer_trouble.text[0];
-    status->supplied_ms = reading ? reader_supplied_ms(table->reader) : 0;
+    status->supplied_ms = table->reader ? reader_supplied_ms(table->reader) : 0;
     monitor_leave(&table->monitor);
     memcpy(status->reason, why.text, sizeof status->reason);
 }

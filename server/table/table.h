@@ -50,7 +50,7 @@ struct table_status {
     enum table_state state;
     char reason[LIMIT_ERROR_TEXT];
     struct table_figures figures;
-    int64_t supplied_ms; /* when records last came, even aborted ones; 0 while reading fails */
+    int64_t supplied_ms; /* see reader_supplied_ms */
 };
 
 void table_status(struct table *table, struct table_status *status);

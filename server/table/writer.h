@@ -4,6 +4,7 @@
  * ends it, dropping what was not committed. So there is one way to recover from everything. */
 #pragma once
 
+#include "kafka/patience.h"
 #include "store/builder.h"
 #include "store/update.h"
 #include "table/checker.h"
@@ -22,6 +23,7 @@ struct writer {
     int64_t confirmed_at_ms;
     bool lost_offset; /* the last session's reader found its place gone from the log */
     int64_t retry_ms;
+    struct patience patience;
 
     /* The session. */
     struct reader *reader;
