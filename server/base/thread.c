@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -14,12 +13,17 @@
 #include <time.h>
 #include <unistd.h>
 
-pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
+sigset_t thread_stop_signals(void) {
     sigset_t stops;
-    sigset_t earlier;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGINT);
+    return stops;
+}
+
+pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
+    sigset_t stops = thread_stop_signals();
+    sigset_t earlier;
     pthread_sigmask(SIG_BLOCK, &stops, &earlier); /* so that they never land in the new thread */
     pthread_t thread;
     errno = pthread_create(&thread, NULL, run, argument);

@@ -4,10 +4,13 @@
 #include "base/error.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 
-/* The name, cut to 15 bytes, shows in top and perf. SIGTERM and SIGINT are blocked in it. Failure
- * ends the process. */
+/* SIGTERM and SIGINT. They are blocked in every thread that is started here. */
+sigset_t thread_stop_signals(void);
+
+/* The name, cut to 15 bytes, shows in top and perf. Failure ends the process. */
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
 
 enum thread_pace {

@@ -43,9 +43,7 @@ int stop_signals_watch(struct error *error) {
         error_set(error, ERROR_SYSTEM, "cannot watch for signals: %m");
         return -1;
     }
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
+    signals = thread_stop_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     pthread_detach(thread_start("signals", watch, NULL));
     return stopping;
