@@ -1,5 +1,6 @@
 /* The pass over a whole generation, which proves it sound and makes it quick to read. */
 #include "base/thread.h"
+#include "store/guard.h"
 #include "store/internal.h"
 
 static bool visit_entries(struct view *view, struct shortcuts *shortcuts,
@@ -16,6 +17,26 @@ static bool visit_entries(struct view *view, struct shortcuts *shortcuts,
             shortcuts_add(shortcuts, hash, walk.entry);
     }
     return false;
+}
+
+struct pass {
+    struct view *view;
+    struct shortcuts *shortcuts;
+    const atomic_bool *cancelled;
+    struct error *error;
+    bool sound;
+};
+
+static void make_pass(void *argument) {
+    struct pass *pass = argument;
+    pass->sound = visit_entries(pass->view, pass->shortcuts, pass->cancelled, pass->error);
+}
+
+/* Entries lie in the map, and the file can be cut short after LMDB has handed one over. */
+static bool pass_under_guard(struct pass pass) {
+    if (guard_call(make_pass, &pass))
+        return pass.sound;
+    return tree_report_damage(pass.view->generation->tree, "it is cut short", pass.error);
 }
 
 /* Gives back the shortcuts that these replace. */
@@ -39,7 +60,7 @@ bool generation_check(struct generation *generation, const atomic_bool *cancelle
     if (sound)
         shortcuts = shortcuts_new(generation->folder, manifest, view->manifest.tally.entries,
                                   tree_page_bytes(generation->tree));
-    sound = sound && visit_entries(view, shortcuts, cancelled, error);
+    sound = sound && pass_under_guard((struct pass){view, shortcuts, cancelled, .error = error});
     shortcuts_release(sound ? put_to_use(view, shortcuts) : shortcuts);
     view_close(view);
     return sound;

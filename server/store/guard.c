@@ -36,13 +36,14 @@ bool guard_call(void (*call)(void *), void *argument) {
     static pthread_once_t installed = PTHREAD_ONCE_INIT;
     pthread_once(&installed, install_handlers);
 
+    sigjmp_buf *const outer = landing;
     sigjmp_buf here;
     if (sigsetjmp(here, 0)) {
-        landing = NULL;
+        landing = outer;
         return false;
     }
     landing = &here;
     call(argument);
-    landing = NULL;
+    landing = outer;
     return true;
 }
