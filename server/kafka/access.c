@@ -37,20 +37,19 @@ static bool lists_write(const rd_kafka_TopicDescription_t *topic, struct error *
 }
 
 bool access_try_writing(const struct settings *settings, const char *topic, struct error *error) {
-    struct client client;
-    if (!client_open(&client,
-                     &(struct client_options){SUBJECT, RD_KAFKA_CONSUMER, .settings = settings},
-                     error))
+    struct client_options options = {SUBJECT, RD_KAFKA_CONSUMER, .settings = settings};
+    struct client *client = client_open(&options, error);
+    if (!client)
         return false;
-    rd_kafka_queue_t *queue = rd_kafka_queue_new(client.handle);
-    admin_request_description(&client, queue, topic, -1, true);
-    rd_kafka_event_t *answer = admin_answer(&client, queue, error);
+    rd_kafka_queue_t *queue = rd_kafka_queue_new(client->handle);
+    admin_request_description(client, queue, topic, -1, true);
+    rd_kafka_event_t *answer = admin_answer(client, queue, error);
     const rd_kafka_TopicDescription_t *description =
-        answer ? admin_description(&client, answer, error) : NULL;
+        answer ? admin_description(client, answer, error) : NULL;
     bool allowed = description && lists_write(description, error);
     rd_kafka_event_destroy(answer);
     rd_kafka_queue_destroy(queue);
-    client_close(&client);
+    client_close(client, NULL);
     return allowed;
 }
 
@@ -67,18 +66,16 @@ bool access_try_writing(const struct settings *settings, const char *topic, stru
 bool access_try_group(const struct settings *settings, const char *group, const char *topic,
                       struct error *error) {
     const struct property required[] = {{"group.id", group}, OUTSIDER_SESSION, {0}};
-    struct client client;
-    if (!client_open(
-            &client,
-            &(struct client_options){SUBJECT, RD_KAFKA_CONSUMER, settings, .required = required},
-            error))
+    struct client_options options = {SUBJECT, RD_KAFKA_CONSUMER, settings, .required = required};
+    struct client *client = client_open(&options, error);
+    if (!client)
         return false;
     rd_kafka_topic_partition_list_t *list =
         list_of_positions(&(struct position){topic, INT32_MAX, 0}, 1);
-    rd_kafka_resp_err_t code = client_commit(&client, list);
+    rd_kafka_resp_err_t code = client_commit(client, list);
     rd_kafka_topic_partition_list_destroy(list);
     bool allowed =
-        code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART || client_fail(&client, code, error);
-    client_close(&client);
+        code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART || client_fail(client, code, error);
+    client_close(client, NULL);
     return allowed;
 }

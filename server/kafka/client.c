@@ -2,12 +2,17 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "kafka/brokers.h"
+#include "kafka/errand.h"
 #include "kafka/fixed.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <syslog.h>
+
+/* A stopping server then ends by its own limit, and runs no exit handlers beside a busy handle. */
+enum { CLOSE_MS = LIMIT_STOP_MS + 500 };
 
 static const struct property defaults[] = {
     {"client.id", "ktabled"},
@@ -134,8 +139,16 @@ static bool configure(rd_kafka_conf_t *configuration, const struct client_option
            set_all(configuration, options->required, error);
 }
 
-bool client_open(struct client *client, const struct client_options *options, struct error *error) {
-    *client = (struct client){.subject = options->subject,
+static void client_free(void *argument) {
+    struct client *client = argument;
+    free(client->subject);
+    free(client);
+}
+
+struct client *client_open(const struct client_options *options, struct error *error) {
+    struct client *client = allocate(1, sizeof *client);
+    *client = (struct client){.owner = options->owner,
+                              .subject = text_of("%s", options->subject),
                               .settings = options->settings,
                               .polls_on_failure = !options->add_callbacks};
     rd_kafka_conf_t *configuration = rd_kafka_conf_new();
@@ -150,18 +163,34 @@ bool client_open(struct client *client, const struct client_options *options, st
         client->handle = rd_kafka_new(options->type, configuration, cause, sizeof cause);
         if (client->handle) {
             brokers_introduce(client);
-            return true;
+            return client;
         }
         error_set(error, ERROR_INVALID, "librdkafka %s: %s", rd_kafka_version_str(), cause);
     }
     rd_kafka_conf_destroy(configuration);
-    return false;
+    client_free(client);
+    return NULL;
 }
 
-void client_close(struct client *client) {
-    if (client->handle)
-        rd_kafka_destroy_flags(client->handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
-    client->handle = NULL;
+static void destroy(void *argument) {
+    struct client *client = argument;
+    if (client->wind_up)
+        client->wind_up(client->owner);
+    rd_kafka_destroy_flags(client->handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+}
+
+void client_close(struct client *client, void (*wind_up)(void *owner)) {
+    if (!client)
+        return;
+    client->wind_up = wind_up;
+    struct errand *stuck = errand_run(destroy, client, CLOSE_MS);
+    if (!stuck) {
+        client_free(client);
+        return;
+    }
+    log_warning(client->subject, "going on without a client that librdkafka %s is slow to close",
+                rd_kafka_version_str());
+    errand_leave(stuck, client_free, client);
 }
 
 /* What concerns a group, such as a missing ACL, comes on a queue of its own. */

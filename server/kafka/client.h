@@ -20,18 +20,20 @@ struct property {
     { "statistics.interval.ms", "5000" }
 
 struct client_options {
-    const char *subject; /* who speaks in the log; must outlive the client */
+    const char *subject; /* who speaks in the log */
     rd_kafka_type_t type;
     const struct settings *settings;  /* the user's */
     const struct property *preferred; /* the user's win over these; ends at a null name */
     const struct property *required;  /* and these over the user's */
     void (*add_callbacks)(rd_kafka_conf_t *configuration);
+    void *owner; /* for those callbacks, whose opaque pointer is the client */
 };
 
-/* Callbacks get its address, so it must not move, and comes first in the struct that has it. */
 struct client {
     rd_kafka_t *handle;
-    const char *subject;
+    void *owner;
+    void (*wind_up)(void *owner);
+    char *subject;
     struct error trouble; /* the last that librdkafka reported on its own, if text is not empty */
     const struct settings *settings;
     bool polls_on_failure; /* it has no callback of its own, so that is always safe */
@@ -40,10 +42,13 @@ struct client {
     uint64_t offset_sum;
 };
 
-bool client_open(struct client *client, const struct client_options *options, struct error *error);
+struct client *client_open(const struct client_options *options, struct error *error);
 
-/* Leaves no group: a consumer that wants to has done so. */
-void client_close(struct client *client);
+/* librdkafka's calls for closing have no time limit, and some never return after a topic or a
+ * broker has gone. So they are made on another thread, which is left behind after some seconds.
+ * That thread first calls wind_up, unless it is null, to release the owner and all that it has of
+ * the handle. The client may be null. */
+void client_close(struct client *client, void (*wind_up)(void *owner));
 
 void client_note_trouble(struct client *client, rd_kafka_resp_err_t code, const char *text);
 

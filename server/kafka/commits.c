@@ -30,9 +30,9 @@ rd_kafka_topic_partition_list_t *list_of_commits(const struct commit *commits, s
 bool consumer_commit(struct consumer *consumer, const struct commit *commits, size_t count,
                      struct error *error) {
     rd_kafka_topic_partition_list_t *list = list_of_commits(commits, count);
-    consumer->last_commit = client_commit(&consumer->client, list);
+    consumer->last_commit = client_commit(consumer->client, list);
     rd_kafka_topic_partition_list_destroy(list);
-    return !consumer->last_commit || client_fail(&consumer->client, consumer->last_commit, error);
+    return !consumer->last_commit || client_fail(consumer->client, consumer->last_commit, error);
 }
 
 bool consumer_is_outsider(const struct consumer *consumer) {
@@ -59,7 +59,7 @@ bool consumer_committed(struct consumer *consumer, struct commit *commits, size_
     for (size_t i = 0; i < count; i++)
         rd_kafka_topic_partition_list_add(list, commits[i].position.topic,
                                           commits[i].position.partition);
-    rd_kafka_resp_err_t code = rd_kafka_committed(consumer->client.handle, list, KAFKA_REQUEST_MS);
+    rd_kafka_resp_err_t code = rd_kafka_committed(consumer->client->handle, list, KAFKA_REQUEST_MS);
     code = code ? code : list_first_error(list);
     for (size_t i = 0; !code && i < count; i++) {
         const rd_kafka_topic_partition_t *stored = rd_kafka_topic_partition_list_find(
@@ -68,12 +68,17 @@ bool consumer_committed(struct consumer *consumer, struct commit *commits, size_
         commits[i].position.offset = usable ? stored->offset : OFFSET_NONE;
     }
     rd_kafka_topic_partition_list_destroy(list);
-    return !code || client_fail(&consumer->client, code, error);
+    /* librdkafka keeps asking, without a word, while a transaction holds the offsets. */
+    if (code == RD_KAFKA_RESP_ERR__TIMED_OUT && !consumer_trouble(consumer))
+        return fail(error, ERROR_UNAVAILABLE,
+                    "its group's offsets did not come in time; an unfinished transaction may be "
+                    "holding them");
+    return !code || client_fail(consumer->client, code, error);
 }
 
 struct position *consumer_offsets_at(struct consumer *consumer, const char *topic, int64_t time_ms,
                                      size_t *count, struct error *error) {
-    struct client *client = &consumer->client;
+    struct client *client = consumer->client;
     *count = (size_t)client_count_partitions(client, topic, NULL, error);
     struct position *ends = positions_of_topic(topic, *count, TIME_LATEST);
     struct position *found = positions_of_topic(topic, *count, time_ms);

@@ -17,15 +17,15 @@ static void decline(struct consumer *consumer) {
 
 /* Only notes the event, so that the caller can finish its work outside librdkafka's call. */
 static void on_rebalance(rd_kafka_t *handle, rd_kafka_resp_err_t event,
-                         rd_kafka_topic_partition_list_t *partitions, void *opaque) {
-    struct consumer *consumer = opaque;
+                         rd_kafka_topic_partition_list_t *partitions, void *client) {
+    struct consumer *consumer = ((struct client *)client)->owner;
 
     if (event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
         rd_kafka_topic_partition_list_destroy(consumer->granted);
         consumer->granted = rd_kafka_topic_partition_list_copy(partitions);
         consumer->rebalance = REBALANCE_GRANTED;
         consumer->joining = false;
-        consumer->client.trouble.text[0] = '\0';
+        consumer->client->trouble.text[0] = '\0';
     } else {
         consumer->rebalance = rd_kafka_assignment_lost(handle) ? REBALANCE_LOST : REBALANCE_REVOKED;
     }
@@ -61,31 +61,37 @@ struct consumer *consumer_open(const char *subject, const struct settings *setti
     const struct property required[] = {
         {"group.id", group}, {INSTANCE_ID_PROPERTY, instance_id}, FOLLOW_FETCHING, {0}};
     struct consumer *consumer = allocate(1, sizeof *consumer);
-    struct client_options options = {subject,   RD_KAFKA_CONSUMER, settings,
-                                     preferred, required,          add_callbacks};
-    if (!client_open(&consumer->client, &options, error)) {
+    struct client_options options = {subject,  RD_KAFKA_CONSUMER, settings, preferred,
+                                     required, add_callbacks,     consumer};
+    consumer->client = client_open(&options, error);
+    if (!consumer->client) {
         free(consumer);
         return NULL;
     }
-    rd_kafka_poll_set_consumer(consumer->client.handle);
+    rd_kafka_poll_set_consumer(consumer->client->handle);
     consumer->granted = rd_kafka_topic_partition_list_new(0);
     consumer->ends = rd_kafka_topic_partition_list_new(0);
     consumer->fetcher = (struct fetcher){
-        &consumer->client, rd_kafka_queue_get_consumer(consumer->client.handle),
+        consumer->client, rd_kafka_queue_get_consumer(consumer->client->handle),
         .interrupted = &consumer->rebalancing, .on_end = on_end, .context = consumer};
     return consumer;
 }
 
-void consumer_close(struct consumer *consumer) {
-    if (!consumer)
-        return;
+static void wind_up(void *owner) {
+    struct consumer *consumer = owner;
     if (consumer->rebalancing)
         decline(consumer);
+    if (consumer->leaving)
+        rd_kafka_consumer_close(consumer->client->handle); /* waits for the group's answer */
     rd_kafka_topic_partition_list_destroy(consumer->granted);
     rd_kafka_topic_partition_list_destroy(consumer->ends);
     rd_kafka_queue_destroy(consumer->fetcher.queue);
-    client_close(&consumer->client);
     free(consumer);
+}
+
+void consumer_close(struct consumer *consumer) {
+    if (consumer)
+        client_close(consumer->client, wind_up);
 }
 
 bool consumer_join(struct consumer *consumer, const char *const *topics, size_t count,
@@ -93,10 +99,10 @@ bool consumer_join(struct consumer *consumer, const char *const *topics, size_t 
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)count);
     for (size_t i = 0; i < count; i++)
         rd_kafka_topic_partition_list_add(list, topics[i], RD_KAFKA_PARTITION_UA);
-    rd_kafka_resp_err_t code = rd_kafka_subscribe(consumer->client.handle, list);
+    rd_kafka_resp_err_t code = rd_kafka_subscribe(consumer->client->handle, list);
     consumer->joining = !code;
     rd_kafka_topic_partition_list_destroy(list);
-    return !code || client_fail(&consumer->client, code, error);
+    return !code || client_fail(consumer->client, code, error);
 }
 
 static bool is_joining(const struct consumer *consumer) {
@@ -104,9 +110,9 @@ static bool is_joining(const struct consumer *consumer) {
 }
 
 static bool is_member(const struct consumer *consumer) {
-    char *id = rd_kafka_memberid(consumer->client.handle);
+    char *id = rd_kafka_memberid(consumer->client->handle);
     bool member = id && *id;
-    rd_kafka_mem_free(consumer->client.handle, id);
+    rd_kafka_mem_free(consumer->client->handle, id);
     return member;
 }
 
@@ -114,9 +120,9 @@ static void poll_while(struct consumer *consumer, bool (*holds)(const struct con
                        int timeout_ms) {
     int64_t deadline_ms = clock_steady_ms() + timeout_ms;
     while (holds(consumer) && clock_steady_ms() < deadline_ms) {
-        rd_kafka_message_t *message = rd_kafka_consumer_poll(consumer->client.handle, 1);
+        rd_kafka_message_t *message = rd_kafka_consumer_poll(consumer->client->handle, 1);
         if (message && message->err)
-            client_note_trouble(&consumer->client, message->err, rd_kafka_message_errstr(message));
+            client_note_trouble(consumer->client, message->err, rd_kafka_message_errstr(message));
         if (message)
             rd_kafka_message_destroy(message);
     }
@@ -128,28 +134,31 @@ void consumer_leave(struct consumer *consumer, int join_wait_ms) {
     if (consumer->rebalancing)
         decline(consumer);
     poll_while(consumer, is_joining, join_wait_ms);
-    rd_kafka_unsubscribe(consumer->client.handle);
+    rd_kafka_unsubscribe(consumer->client->handle);
     poll_while(consumer, is_member, KAFKA_REQUEST_MS);
-    rd_kafka_consumer_close(consumer->client.handle);
 }
 
 bool consumer_was_replaced(struct consumer *consumer) {
-    return rd_kafka_fatal_error(consumer->client.handle, NULL, 0) ==
+    return rd_kafka_fatal_error(consumer->client->handle, NULL, 0) ==
            RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID;
 }
 
+bool consumer_missed_a_topic(const struct consumer *consumer) {
+    return consumer->fetcher.missed_a_topic;
+}
+
 int64_t consumer_supplied_ms(const struct consumer *consumer) {
-    return consumer->client.supplied_ms;
+    return consumer->client->supplied_ms;
 }
 
 const char *consumer_trouble(const struct consumer *consumer) {
-    return consumer->client.trouble.text[0] ? consumer->client.trouble.text : NULL;
+    return consumer->client->trouble.text[0] ? consumer->client->trouble.text : NULL;
 }
 
 bool consumer_fetch(struct consumer *consumer, struct batch *batch, int timeout_ms,
                     struct error *error) {
     return fetch_batch(&consumer->fetcher, batch, timeout_ms, error) &&
-           client_is_sound(&consumer->client, error);
+           client_is_sound(consumer->client, error);
 }
 
 struct position consumer_failed_partition(const struct consumer *consumer) {
@@ -176,8 +185,8 @@ struct position *consumer_granted(const struct consumer *consumer, size_t *count
 bool consumer_give_up(struct consumer *consumer, struct error *error) {
     consumer->rebalancing = false;
     consumer->joining = true;
-    rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client.handle, NULL);
-    return !code || client_fail(&consumer->client, code, error);
+    rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client->handle, NULL);
+    return !code || client_fail(consumer->client, code, error);
 }
 
 bool consumer_read(struct consumer *consumer, const struct position *positions, size_t count,
@@ -185,9 +194,9 @@ bool consumer_read(struct consumer *consumer, const struct position *positions, 
     consumer->rebalancing = false;
     forget_ends(consumer);
     rd_kafka_topic_partition_list_t *list = list_of_positions(positions, count);
-    rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client.handle, list);
+    rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client->handle, list);
     rd_kafka_topic_partition_list_destroy(list);
-    return !code || client_fail(&consumer->client, code, error);
+    return !code || client_fail(consumer->client, code, error);
 }
 
 void consumer_take_ends(struct consumer *consumer, end_visitor *visit, void *context) {

@@ -11,8 +11,8 @@
 struct consumer;
 
 /* With an instance id, a restarted process takes its old place at once instead of waiting for the
- * group to miss it. Without one it can still read and commit. The subject and the settings must
- * outlive the consumer. */
+ * group to miss it. Without one it can still read and commit. The settings must outlive the
+ * consumer. */
 struct consumer *consumer_open(const char *subject, const struct settings *settings,
                                const char *group, const char *instance_id, struct error *error);
 
@@ -22,15 +22,17 @@ void consumer_close(struct consumer *consumer);
 bool consumer_join(struct consumer *consumer, const char *const *topics, size_t count,
                    struct error *error);
 
-/* One who leaves while joining stays on the group's list until it is missed. So a join that is
- * under way gets this long to finish. */
+/* The last call before consumer_close, which completes it. One who leaves while joining stays on
+ * the group's list until it is missed, so a join that is under way gets this long to finish. */
 void consumer_leave(struct consumer *consumer, int join_wait_ms);
 
 /* Whether it failed because another process joined under the same instance id. */
 bool consumer_was_replaced(struct consumer *consumer);
 
-/* When its fetches were last seen to move on, even past aborted records, or 0. It lags by seconds.
- */
+/* Whether a broker ever told it that one of its topics does not exist. */
+bool consumer_missed_a_topic(const struct consumer *consumer);
+
+/* When its fetches were last seen to move on, even past aborted records, or 0. Seconds late. */
 int64_t consumer_supplied_ms(const struct consumer *consumer);
 
 /* What librdkafka last reported of the group or the brokers since a rebalance, or null. */

@@ -26,6 +26,7 @@ static bool take_event(struct fetcher *fetcher, const rd_kafka_message_t *event,
         return true;
     }
     const char *text = rd_kafka_message_errstr(event);
+    fetcher->missed_a_topic |= event->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
     if (!event->rkt || event->partition < 0) {
         client_note_trouble(fetcher->client, event->err, text);
         return client_is_sound(fetcher->client, error);

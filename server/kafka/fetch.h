@@ -20,6 +20,7 @@ struct fetcher {
     void (*on_end)(void *context, struct position end);
     void *context;
     int32_t failed_partition;
+    bool missed_a_topic;
     char failed_topic[256];
 };
 

@@ -5,7 +5,7 @@
 #include "kafka/fetch.h"
 
 struct consumer {
-    struct client client;
+    struct client *client;
     struct fetcher fetcher;
     enum rebalance rebalance; /* the last */
     bool rebalancing;         /* and it is not answered yet */

@@ -17,7 +17,7 @@ enum {
 };
 
 struct probe {
-    struct client client;
+    struct client *client;
     const char *subject;
     const struct settings *settings;
     enum probe_purpose purpose;
@@ -47,12 +47,12 @@ struct probe *probe_new(const char *subject, const struct settings *settings,
 
 void probe_free(struct probe *probe) {
     if (probe)
-        client_close(&probe->client);
+        client_close(probe->client, NULL);
     free(probe);
 }
 
 static bool connect_if_needed(struct probe *probe, struct error *error) {
-    if (probe->client.handle)
+    if (probe->client)
         return true;
     bool keeps_markers = !HAS_TOPIC_IDS && probe->purpose != PROBE_FOR_STREAM;
     const struct property required[] = {
@@ -62,7 +62,8 @@ static bool connect_if_needed(struct probe *probe, struct error *error) {
         {0}};
     struct client_options options = {probe->subject, RD_KAFKA_CONSUMER, probe->settings,
                                      .required = required};
-    return client_open(&probe->client, &options, error);
+    probe->client = client_open(&options, error);
+    return probe->client != NULL;
 }
 
 static bool read_offsets(const struct inquiry *inquiry, int64_t which, struct error *error) {
@@ -115,8 +116,8 @@ typedef bool question(const struct inquiry *inquiry, struct error *error);
 
 static bool inquire(struct probe *probe, question *ask, const char *topic,
                     struct topic_facts *facts, struct error *error) {
-    rd_kafka_poll(probe->client.handle, 0); /* or what librdkafka reports would pile up */
-    struct inquiry inquiry = {&probe->client, rd_kafka_queue_new(probe->client.handle),
+    rd_kafka_poll(probe->client->handle, 0); /* or what librdkafka reports would pile up */
+    struct inquiry inquiry = {probe->client, rd_kafka_queue_new(probe->client->handle),
                               probe->purpose, topic, facts};
     bool answered = ask(&inquiry, error);
     rd_kafka_queue_destroy(inquiry.queue);
@@ -131,7 +132,8 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
         return true;
     facts->partition_count = 0;
     if (clock_steady_ms() >= probe->replace_at_ms) {
-        client_close(&probe->client);
+        client_close(probe->client, NULL);
+        probe->client = NULL;
         probe->replace_at_ms = clock_steady_ms() + HANDLE_PATIENCE_MS;
     }
     if (error->code == ERROR_NOT_FOUND)
@@ -141,7 +143,7 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
 
 static bool refresh(struct probe *probe, question *ask, const char *topic,
                     struct topic_facts *facts, struct error *error) {
-    if (probe->client.handle && facts->partition_count > 0) {
+    if (probe->client && facts->partition_count > 0) {
         struct topic_facts earlier = *facts;
         if (inquire(probe, ask, topic, facts, error) &&
             strcmp(earlier.identity, facts->identity) == 0)

@@ -19,7 +19,7 @@ enum {
 };
 
 struct producer {
-    struct client client;
+    struct client *client;
     rd_kafka_topic_t **topics;
     size_t topic_count;
     bool transactional;
@@ -39,8 +39,8 @@ static bool is_refusal(rd_kafka_resp_err_t code) {
 }
 
 /* A record's opaque pointer is its weight in the queue. */
-static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, void *opaque) {
-    struct producer *producer = opaque;
+static void on_delivery(rd_kafka_t *handle, const rd_kafka_message_t *message, void *client) {
+    struct producer *producer = ((struct client *)client)->owner;
     producer->queued_bytes -= (uintptr_t)message->_private;
     producer->silent_ms = 0;
     /* A refusal is the cause of whatever fails with it. */
@@ -82,33 +82,39 @@ static bool open_client(struct producer *producer, const struct producer_options
     const struct property required[] = {
         {"transactional.id", options->transactional_id}, {"batch.size", batch_bytes.text}, {0}};
     struct client_options client = {options->subject, RD_KAFKA_PRODUCER, options->settings,
-                                    preferred,        required,          add_callbacks};
-    return client_open(&producer->client, &client, error);
+                                    preferred,        required,          add_callbacks,
+                                    producer};
+    producer->client = client_open(&client, error);
+    return producer->client != NULL;
 }
 
 static bool open_topic(struct producer *producer, size_t index, const char *name,
                        struct error *error) {
-    producer->topics[index] = rd_kafka_topic_new(producer->client.handle, name, NULL);
+    producer->topics[index] = rd_kafka_topic_new(producer->client->handle, name, NULL);
     if (!producer->topics[index])
-        return client_fail(&producer->client, rd_kafka_last_error(), error);
+        return client_fail(producer->client, rd_kafka_last_error(), error);
     /* The first request finds the brokers and the second connects to one. A producer that has to
      * do so itself waits half a second before it asks for its id. */
     for (int request = 0; request < 2; request++)
-        if (client_count_partitions(&producer->client, name, NULL, error) == 0)
+        if (client_count_partitions(producer->client, name, NULL, error) == 0)
             return fail_within(error, "cannot reach topic %s", name);
     return true;
 }
 
 struct producer *producer_open(const struct producer_options *options, struct error *error) {
     struct producer *producer = allocate(1, sizeof *producer);
+    producer->transactional = options->transactional_id != NULL;
+    if (!open_client(producer, options, error)) {
+        free(producer);
+        return NULL;
+    }
     producer->topics = allocate(options->topic_count, sizeof(rd_kafka_topic_t *));
     producer->topic_count = options->topic_count;
-    producer->transactional = options->transactional_id != NULL;
-    bool open = open_client(producer, options, error);
+    bool open = true;
     for (size_t i = 0; open && i < options->topic_count; i++)
         open = !options->topics[i] || open_topic(producer, i, options->topics[i], error);
     if (open && producer->transactional)
-        open = transaction_init(&producer->transaction, producer->client.handle, error) ||
+        open = transaction_init(&producer->transaction, producer->client->handle, error) ||
                fail_within(error, "cannot begin transactions as %s", options->transactional_id);
     if (open)
         return producer;
@@ -116,25 +122,26 @@ struct producer *producer_open(const struct producer_options *options, struct er
     return NULL;
 }
 
-static void destroy(void *argument) {
-    struct producer *producer = argument;
-    if (producer->client.handle) {
-        rd_kafka_purge(producer->client.handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
-        rd_kafka_poll(producer->client.handle, 0);
-    }
+static void wind_up(void *owner) {
+    struct producer *producer = owner;
+    rd_kafka_purge(producer->client->handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+    rd_kafka_poll(producer->client->handle, 0);
     for (size_t i = 0; i < producer->topic_count; i++)
         if (producer->topics[i])
             rd_kafka_topic_destroy(producer->topics[i]);
-    client_close(&producer->client);
     free((void *)producer->topics);
     free(producer);
 }
 
+static void close_client(void *client) {
+    client_close(client, wind_up);
+}
+
 void producer_close(struct producer *producer) {
     if (producer && producer->transaction.stuck)
-        errand_leave(producer->transaction.stuck, destroy, producer);
+        errand_leave(producer->transaction.stuck, close_client, producer->client);
     else if (producer)
-        destroy(producer);
+        close_client(producer->client);
 }
 
 static enum delivery explain(struct producer *producer, rd_kafka_resp_err_t code, const char *topic,
@@ -145,9 +152,9 @@ static enum delivery explain(struct producer *producer, rd_kafka_resp_err_t code
     }
     /* A failed transaction purges its records, and gives its cause to the next call about it. */
     if (code == RD_KAFKA_RESP_ERR__PURGE_QUEUE && producer->transaction.open)
-        client_succeeded(rd_kafka_begin_transaction(producer->client.handle), error);
-    else if (client_is_sound(&producer->client, error))
-        client_fail(&producer->client, code, error);
+        client_succeeded(rd_kafka_begin_transaction(producer->client->handle), error);
+    else if (client_is_sound(producer->client, error))
+        client_fail(producer->client, code, error);
     error_prefix(error, "cannot write to topic %s", topic);
     return DELIVERY_BROKEN;
 }
@@ -173,7 +180,7 @@ static rd_kafka_resp_err_t enqueue(struct producer *producer, rd_kafka_topic_t *
     int64_t timestamp = record->timestamp ? record->timestamp : 1;
     void *opaque = (void *)weight; /* NOLINT(performance-no-int-to-ptr) */
     rd_kafka_resp_err_t code = rd_kafka_producev(
-        producer->client.handle, RD_KAFKA_V_RKT(topic), RD_KAFKA_V_PARTITION(record->partition),
+        producer->client->handle, RD_KAFKA_V_RKT(topic), RD_KAFKA_V_PARTITION(record->partition),
         RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
         RD_KAFKA_V_KEY(record->key.data, record->key.size),
         RD_KAFKA_V_VALUE((void *)record->value.data, record->value.size),
@@ -199,7 +206,7 @@ enum delivery producer_send(struct producer *producer, size_t topic, const struc
         return DELIVERY_DONE;
     if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL)
         return explain(producer, code, rd_kafka_topic_name(producer->topics[topic]), error);
-    rd_kafka_poll(producer->client.handle, FULL_WAIT_MS);
+    rd_kafka_poll(producer->client->handle, FULL_WAIT_MS);
     return DELIVERY_PENDING;
 }
 
@@ -208,26 +215,26 @@ void producer_narrow_queue(struct producer *producer, int halvings) {
 }
 
 bool producer_serve(struct producer *producer) {
-    rd_kafka_poll(producer->client.handle, 0);
+    rd_kafka_poll(producer->client->handle, 0);
     return !producer->first_failure;
 }
 
 enum delivery producer_flush(struct producer *producer, int timeout_ms, struct error *error) {
     producer->silent_ms += producer->queued_bytes ? timeout_ms : 0;
     bool answered =
-        producer->queued_bytes == 0 || !rd_kafka_flush(producer->client.handle, timeout_ms);
+        producer->queued_bytes == 0 || !rd_kafka_flush(producer->client->handle, timeout_ms);
     rd_kafka_resp_err_t failure = producer->first_failure;
     if (answered)
         producer->first_failure = RD_KAFKA_RESP_ERR_NO_ERROR;
     if (failure && (answered || !is_refusal(failure)))
         return explain(producer, failure, producer->failed_topic, error);
-    if (!client_is_sound(&producer->client, error))
+    if (!client_is_sound(producer->client, error))
         return DELIVERY_BROKEN;
     if (answered)
         return DELIVERY_DONE;
     if (producer->silent_ms < (producer->transactional ? SILENCE_IN_TRANSACTION_MS : SILENCE_MS))
         return DELIVERY_PENDING;
-    client_fail(&producer->client, RD_KAFKA_RESP_ERR__TIMED_OUT, error);
+    client_fail(producer->client, RD_KAFKA_RESP_ERR__TIMED_OUT, error);
     error_prefix(error, "its output was not acknowledged");
     return DELIVERY_BROKEN;
 }

@@ -4,9 +4,9 @@
 #include "kafka/commits.h"
 
 struct producer_options {
-    const char *subject; /* it and the settings must outlive the producer */
-    const struct settings *settings;
-    const char *const *topics; /* records name them by index; a null one is left out */
+    const char *subject;
+    const struct settings *settings; /* must outlive the producer */
+    const char *const *topics;       /* records name them by index; a null one is left out */
     size_t topic_count;
     int64_t batch_bytes;          /* the most that all those topics accept at once */
     const char *transactional_id; /* or null */

@@ -15,7 +15,7 @@ struct progress {
 };
 
 struct reader {
-    struct client client;
+    struct client *client;
     const char *topic_name;
     rd_kafka_topic_t *topic;
     int32_t known_partitions;
@@ -39,15 +39,16 @@ static struct reader *open_with(const char *subject, const struct settings *sett
         {"fetch.queue.backoff.ms", HAS_FETCH_QUEUE_BACKOFF ? "1" : NULL}, {0}};
     const struct property required[] = {{"isolation.level", isolation}, FOLLOW_FETCHING, {0}};
     struct reader *reader = allocate(1, sizeof *reader);
-    struct client_options options = {subject, RD_KAFKA_CONSUMER, settings, preferred,
-                                     .required = required};
-    if (!client_open(&reader->client, &options, error)) {
+    struct client_options options = {subject,   RD_KAFKA_CONSUMER,    settings,
+                                     preferred, .required = required, .owner = reader};
+    reader->client = client_open(&options, error);
+    if (!reader->client) {
         free(reader);
         return NULL;
     }
     reader->topic_name = topic;
     reader->positions = rd_kafka_topic_partition_list_new(0);
-    reader->fetcher = (struct fetcher){&reader->client, rd_kafka_queue_new(reader->client.handle),
+    reader->fetcher = (struct fetcher){reader->client, rd_kafka_queue_new(reader->client->handle),
                                        .on_end = on_end, .context = reader};
     return reader;
 }
@@ -62,18 +63,21 @@ struct reader *reader_open_uncommitted(const char *subject, const struct setting
     return open_with(subject, settings, topic, "read_uncommitted", error);
 }
 
-void reader_close(struct reader *reader) {
-    if (!reader)
-        return;
+static void wind_up(void *owner) {
+    struct reader *reader = owner;
     for (int32_t partition = 0; partition < reader->positions->cnt; partition++)
         rd_kafka_consume_stop(reader->topic, partition);
     rd_kafka_topic_partition_list_destroy(reader->positions);
     rd_kafka_queue_destroy(reader->fetcher.queue);
     if (reader->topic)
         rd_kafka_topic_destroy(reader->topic);
-    client_close(&reader->client);
     free(reader->progress);
     free(reader);
+}
+
+void reader_close(struct reader *reader) {
+    if (reader)
+        client_close(reader->client, wind_up);
 }
 
 int32_t reader_partition_count(const struct reader *reader) {
@@ -88,7 +92,7 @@ static bool check_epoch(struct reader *reader, struct position position, int32_t
         rd_kafka_topic_partition_list_t *list = list_of_positions(&position, 1);
         rd_kafka_topic_partition_set_leader_epoch(&list->elems[0], leader_epoch);
         rd_kafka_error_t *outcome =
-            rd_kafka_seek_partitions(reader->client.handle, list, KAFKA_REQUEST_MS);
+            rd_kafka_seek_partitions(reader->client->handle, list, KAFKA_REQUEST_MS);
         rd_kafka_topic_partition_list_destroy(list);
         return client_succeeded(outcome, error);
     }
@@ -98,13 +102,13 @@ static bool check_epoch(struct reader *reader, struct position position, int32_t
 
 static bool learn_partition(struct reader *reader, int32_t partition, struct error *error) {
     if (!reader->topic)
-        reader->topic = rd_kafka_topic_new(reader->client.handle, reader->topic_name, NULL);
+        reader->topic = rd_kafka_topic_new(reader->client->handle, reader->topic_name, NULL);
     if (!reader->topic)
-        return client_fail(&reader->client, rd_kafka_last_error(), error);
+        return client_fail(reader->client, rd_kafka_last_error(), error);
     if (partition < reader->known_partitions)
         return true;
     reader->known_partitions =
-        client_count_partitions(&reader->client, reader->topic_name, NULL, error);
+        client_count_partitions(reader->client, reader->topic_name, NULL, error);
     if (reader->known_partitions == 0)
         return false;
     return partition < reader->known_partitions ||
@@ -118,7 +122,7 @@ bool reader_add_partition(struct reader *reader, int64_t offset, int32_t leader_
         return false;
     if (rd_kafka_consume_start_queue(reader->topic, position.partition, offset,
                                      reader->fetcher.queue) != 0)
-        return client_fail(&reader->client, rd_kafka_last_error(), error);
+        return client_fail(reader->client, rd_kafka_last_error(), error);
     rd_kafka_topic_partition_list_add(reader->positions, position.topic, position.partition);
     reader->progress =
         reallocate(reader->progress, (size_t)reader->positions->cnt, sizeof *reader->progress);
@@ -136,7 +140,7 @@ static void note_progress(struct reader *reader, const struct batch *batch) {
         const rd_kafka_message_t *record = batch->messages[i];
         advance(&reader->progress[record->partition], record->offset + 1, EPOCH_OF_MESSAGE(record));
     }
-    rd_kafka_position(reader->client.handle, reader->positions);
+    rd_kafka_position(reader->client->handle, reader->positions);
     for (int32_t partition = 0; partition < reader->positions->cnt; partition++) {
         struct progress *progress = &reader->progress[partition];
         const rd_kafka_topic_partition_t *position = &reader->positions->elems[partition];
@@ -150,7 +154,7 @@ static void note_progress(struct reader *reader, const struct batch *batch) {
 }
 
 bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, struct error *error) {
-    rd_kafka_poll(reader->client.handle, 0);
+    rd_kafka_poll(reader->client->handle, 0);
     if (!fetch_batch(&reader->fetcher, batch, timeout_ms, error))
         return false;
     note_progress(reader, batch);
@@ -162,7 +166,7 @@ bool reader_has_seen_an_end(const struct reader *reader) {
 }
 
 int64_t reader_supplied_ms(const struct reader *reader) {
-    return reader->client.supplied_ms;
+    return reader->client->supplied_ms;
 }
 
 void reader_wake(struct reader *reader) {

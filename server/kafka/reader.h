@@ -7,7 +7,7 @@
 
 struct reader;
 
-/* The arguments must outlive the reader. */
+/* The settings and the topic must outlive the reader. */
 struct reader *reader_open(const char *subject, const struct settings *settings, const char *topic,
                            struct error *error);
 void reader_close(struct reader *reader);

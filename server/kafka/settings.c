@@ -82,11 +82,11 @@ bool kafka_settings_check(const struct settings *settings, struct error *error) 
         {"bootstrap.servers", ""}, {"log_level", "0"}, {0}};
     const rd_kafka_type_t types[] = {RD_KAFKA_CONSUMER, RD_KAFKA_PRODUCER};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        struct client client;
         struct client_options options = {"kafka", types[i], settings, .required = unconnected};
-        if (!client_open(&client, &options, error))
+        struct client *client = client_open(&options, error);
+        if (!client)
             return false;
-        client_close(&client);
+        client_close(client, NULL);
     }
     return true;
 }

@@ -29,7 +29,7 @@ static void send_offsets(void *argument) {
 static bool add_offsets(struct transaction *transaction, struct consumer *consumer,
                         const struct commit *commits, size_t count, struct error *error) {
     transaction->offsets = list_of_commits(commits, count);
-    transaction->member = rd_kafka_consumer_group_metadata(consumer->client.handle);
+    transaction->member = rd_kafka_consumer_group_metadata(consumer->client->handle);
     transaction->stuck = errand_run(send_offsets, transaction, CALL_MS + KAFKA_REQUEST_MS);
     if (transaction->stuck) {
         transaction->open = false; /* only the id's next holder can abort it now */

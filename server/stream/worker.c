@@ -26,13 +26,16 @@ static char *member_name(const struct worker *worker) {
 }
 
 /* A member that comes back under its old id is given its old partitions, with no rebalance. So the
- * id must change when the partitions to be shared do. */
+ * id must change when the partitions to be shared do, and when a topic was gone for a while. */
 static void choose_instance_id(struct worker *worker) {
     const struct stream_options *options = worker->stream->options;
-    uint32_t sources = 0;
-    for (size_t i = 0; i < options->from_count; i++)
-        sources += XXH32(options->from[i], strlen(options->from[i]),
-                         (uint32_t)worker->sources[i].partition_count);
+    uint32_t sources = (uint32_t)worker->topics_edition;
+    for (size_t i = 0; i < options->from_count; i++) {
+        const struct topic_facts *facts = &worker->sources[i];
+        uint32_t seed =
+            XXH32(facts->identity, strlen(facts->identity), (uint32_t)facts->partition_count);
+        sources += XXH32(options->from[i], strlen(options->from[i]), seed);
+    }
     char *name = member_name(worker);
     snprintf(worker->instance_id, sizeof worker->instance_id, "%s-%08x", name, sources);
     free(name);
@@ -163,23 +166,17 @@ static void note_failure(struct worker *worker, const struct error *error) {
     worker->retry_ms = MIN(LONGEST_RETRY_MS, 2 * worker->retry_ms + LEAST_RETRY_MS);
 }
 
-/* After a failure it keeps its place in the group, to come straight back to it. */
+/* After a failure it keeps its place in the group, to come straight back to it. But a place that
+ * was given while a topic was missing has none of its partitions, and would never get any. */
 static void end_session(struct worker *worker, bool failed) {
     struct stream *stream = worker->stream;
     worker_drop_backlog(worker);
+    bool outdated = worker->consumer && consumer_missed_a_topic(worker->consumer);
     monitor_enter(&stream->monitor);
-    bool leaves = !failed || stream->failure.text[0] || stream->stopping || stream->standing_down;
+    bool leaves =
+        !failed || outdated || stream->failure.text[0] || stream->stopping || stream->standing_down;
     int join_wait_ms = stream->stopping ? 0 : JOIN_WAIT_MS;
     monitor_leave(&stream->monitor);
-    if (worker->producer)
-        producer_abort(worker->producer, &(struct error){0}); /* else its time-out does */
-    if (worker->consumer && leaves)
-        consumer_leave(worker->consumer, join_wait_ms);
-    producer_close(worker->producer);
-    consumer_close(worker->consumer);
-
-    worker->producer = NULL;
-    worker->consumer = NULL;
     worker->claim_count = 0;
     worker->has_partitions = worker->unflushed = false;
     worker->verdicts_since_commit = 0;
@@ -188,7 +185,16 @@ static void end_session(struct worker *worker, bool failed) {
            pipeline_step_count(stream->options->pipeline) * sizeof(int64_t));
     if (!failed)
         error_set(&worker->waiting_for, ERROR_NOT_READY, "connecting to Kafka");
-    worker_report(worker);
+    worker_report(worker); /* first, since closing can take seconds */
+
+    if (worker->producer)
+        producer_abort(worker->producer, &(struct error){0}); /* else its time-out does */
+    if (worker->consumer && leaves)
+        consumer_leave(worker->consumer, join_wait_ms);
+    producer_close(worker->producer);
+    consumer_close(worker->consumer);
+    worker->producer = NULL;
+    worker->consumer = NULL;
 
     monitor_enter(&stream->monitor);
     worker->report->in_session = false;

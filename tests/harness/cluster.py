@@ -54,6 +54,15 @@ class Cluster(Kafka):
                 thaw.callback(os.kill, pid, signal.SIGCONT)
             yield
 
+    def wait_for_commits_under_way(self) -> None:
+        """A transaction that ends now has its markers written after theirs."""
+        producer = self.producer({"transactional.id": "last"})
+        producer.begin_transaction()
+        topic = self.topic("last")
+        self.produce(topic, [("key", "value")], producer)
+        producer.commit_transaction()
+        self.consume(topic, 1)
+
     def replace(self) -> None:
         """Put a new, empty cluster at the same address."""
         self.__dict__.pop("admin", None)

@@ -4,12 +4,16 @@ import random
 import re
 import shutil
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from confluent_kafka import TopicPartition
 
 from harness import Record, wait_until
+from harness.daemon import away
 from harness.relay import Relay, wait_for_progress
+from harness.server import section
 
 pytestmark = pytest.mark.rdkafka
 
@@ -130,7 +134,10 @@ def test_the_only_broker_is_down_for_a_minute(new_cluster, new_server):
         relay.send(60_000)
     servers = [relay.server().start() for relay in relays]
     wait_until(lambda: servers[1].stream("relay")["state"] == "running")
-    cluster.kill()
+    # A lone Kafka 4.4 broker that is killed inside a commit can leave it hanging for good.
+    with away(servers[1], "frozen"):
+        cluster.wait_for_commits_under_way()
+        cluster.kill()
     for server in servers:
         assert "cannot reach topic" in server.wait_table("list", state="stale")["reason"]
         server.wait_stream("relay", state="waiting")
@@ -140,6 +147,42 @@ def test_the_only_broker_is_down_for_a_minute(new_cluster, new_server):
         relay.send(100)
         relay.assert_arrived(once=guarantee == "exactly_once")
         assert server.table("list")["rebuilds"] == 0
+
+
+@pytest.mark.slow
+def test_streams_go_on_when_a_replaced_cluster_gets_their_topics(new_cluster, new_server):
+    """Some rejoin their groups before the topic is back, and are given no partitions. librdkafka
+    2.0.2 often never finishes closing such a consumer."""
+    cluster = new_cluster()
+    streams = [f"copy{number}" for number in range(16)]
+    config = "".join(section(f"stream {name}", {"from": "in", "to": "out"}) for name in streams)
+    server = new_server(config, cluster).start()
+    places = set()
+    for replaced in [False, True]:
+        if replaced:
+            cluster.replace()
+        server.wait_reason(streams[0], "topic in does not exist")
+        cluster.create_topic("in")
+        cluster.create_topic("out")
+        cluster.produce("in", [("key", {})])
+        for name in streams:
+            cluster.wait_committed(server.group(name), "in")
+        [group] = cluster.admin.describe_consumer_groups([server.group(streams[0])]).values()
+        places |= {member.group_instance_id for member in group.result().members}
+    assert len(places) == 2  # under its old name, a member would be given its old partitions
+
+
+def test_offsets_held_by_an_unfinished_transaction_are_waited_for_by_name(kafka, new_server):
+    relay = Relay(kafka, new_server, partitions=1, guarantee="exactly_once")
+    relay.send(30)
+    holder = kafka.producer({"transactional.id": relay.group})
+    holder.begin_transaction()
+    with closing(kafka.consumer({"group.id": relay.group})) as outsider:
+        offsets = [TopicPartition(relay.source, 0, 20)]
+        holder.send_offsets_to_transaction(offsets, outsider.consumer_group_metadata())
+    relay.server().start().wait_reason("relay", "an unfinished transaction")
+    holder.commit_transaction()
+    relay.assert_arrived(range(20, 30))
 
 
 @EITHER_GUARANTEE
