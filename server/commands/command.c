@@ -5,6 +5,7 @@
 #include "commands/help.h"
 
 #include <getopt.h>
+#include <openssl/crypto.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,6 +167,8 @@ static int dispatch(int argc, char **argv) {
 
 int command_main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* so that a write past the limit fails, and can say so */
+    /* A Kafka client that was left behind may still be using OpenSSL at the exit. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
     int status = dispatch(argc, argv);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         perror("ktabled: cannot write the output");

@@ -1,6 +1,5 @@
 #include "kafka/client.h"
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "kafka/brokers.h"
@@ -11,8 +10,7 @@
 #include <string.h>
 #include <syslog.h>
 
-/* A stopping server then ends by its own limit, and runs no exit handlers beside a busy handle. */
-enum { CLOSE_MS = LIMIT_STOP_MS + 500 };
+enum { CLOSE_MS = 5000 };
 
 static const struct property defaults[] = {
     {"client.id", "ktabled"},
@@ -89,16 +87,8 @@ static void on_error(rd_kafka_t *handle, int code, const char *text, void *clien
     client_note_trouble(client, code, text);
 }
 
-/* Only here does librdkafka say how far it has fetched, aborted records included. */
-static int on_statistics(rd_kafka_t *handle, char *json, size_t size, void *opaque) {
-    static const char field[] = "\"next_offset\":";
-    struct client *client = opaque;
-    uint64_t sum = 0;
-    for (char *at = json; (at = strstr(at, field));)
-        sum += (uint64_t)strtoll(at + strlen(field), &at, 10);
-    if (client->offset_sum && sum != client->offset_sum)
-        client->supplied_ms = clock_steady_ms();
-    client->offset_sum = sum;
+static int on_statistics(rd_kafka_t *handle, char *json, size_t size, void *client) {
+    statistics_take(&((struct client *)client)->statistics, json);
     return 0;
 }
 
@@ -134,13 +124,12 @@ static bool configure(rd_kafka_conf_t *configuration, const struct client_option
         valid = valid && set(configuration, "message.max.bytes", "1000000", error);
     for (const struct fixed_property *fixed = fixed_properties; valid && fixed->name; fixed++)
         valid = set(configuration, fixed->name, fixed->value, error);
-    /* Nobody else reads the statistics, which pile up in a client that is not polled. */
-    return valid && set(configuration, "statistics.interval.ms", "0", error) &&
-           set_all(configuration, options->required, error);
+    return valid && set_all(configuration, options->required, error);
 }
 
 static void client_free(void *argument) {
     struct client *client = argument;
+    statistics_free(&client->statistics);
     free(client->subject);
     free(client);
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/setting.h"
 #include "kafka/settings.h"
+#include "kafka/statistics.h"
 #include "kafka/versions.h"
 
 /* How long a call waits for a broker. The connection is kept for the next try. */
@@ -14,10 +15,6 @@ struct property {
     const char *name;
     const char *value; /* null leaves it unset */
 };
-
-/* Required of a client that is polled all the time, and whose supplied_ms is read. */
-#define FOLLOW_FETCHING \
-    { "statistics.interval.ms", "5000" }
 
 struct client_options {
     const char *subject; /* who speaks in the log */
@@ -37,9 +34,7 @@ struct client {
     struct error trouble; /* the last that librdkafka reported on its own, if text is not empty */
     const struct settings *settings;
     bool polls_on_failure; /* it has no callback of its own, so that is always safe */
-    /* Kept up to date with FOLLOW_FETCHING. */
-    _Atomic int64_t supplied_ms; /* when its fetches were last seen to move on, or 0 */
-    uint64_t offset_sum;
+    struct statistics statistics;
 };
 
 struct client *client_open(const struct client_options *options, struct error *error);

@@ -147,8 +147,8 @@ bool consumer_missed_a_topic(const struct consumer *consumer) {
     return consumer->fetcher.missed_a_topic;
 }
 
-int64_t consumer_supplied_ms(const struct consumer *consumer) {
-    return consumer->client->supplied_ms;
+int64_t consumer_fetched(const struct consumer *consumer, struct position known) {
+    return statistics_fetched(&consumer->client->statistics, known);
 }
 
 const char *consumer_trouble(const struct consumer *consumer) {

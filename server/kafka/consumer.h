@@ -32,8 +32,9 @@ bool consumer_was_replaced(struct consumer *consumer);
 /* Whether a broker ever told it that one of its topics does not exist. */
 bool consumer_missed_a_topic(const struct consumer *consumer);
 
-/* When its fetches were last seen to move on, even past aborted records, or 0. Seconds late. */
-int64_t consumer_supplied_ms(const struct consumer *consumer);
+/* The known offset, or a later one that fetching had reached some seconds ago, even inside an
+ * aborted transaction. */
+int64_t consumer_fetched(const struct consumer *consumer, struct position known);
 
 /* What librdkafka last reported of the group or the brokers since a rebalance, or null. */
 const char *consumer_trouble(const struct consumer *consumer);

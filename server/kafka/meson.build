@@ -16,5 +16,6 @@ server_sources += files(
   'reader.c',
   'requests.c',
   'settings.c',
+  'statistics.c',
   'transaction.c',
 )

@@ -1,17 +1,37 @@
-/* Whether a consumer that brings no records is stuck.
+/* Whether a consumer is stuck in any of its partitions.
  *
- * librdkafka can be left waiting for a leader that is gone, and never say so. It is as silent while
- * it reads past a large aborted transaction, but then its statistics show the fetches moving on. */
+ * librdkafka can be left waiting for a leader that is gone, and never say so. Records of other
+ * partitions prove nothing, and nor does silence, since a large aborted transaction brings none. So
+ * the ends of one moment are taken as goals, and only fetches that come nearer to those count. */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* It outlasts consumers, and is zeroed whenever one has caught up. */
+/* It outlasts consumers. Starts zeroed. */
 struct patience {
-    int64_t extra_ms;
+    int64_t *goals; /* by partition */
+    size_t count;
+    int64_t shortfall; /* offsets between the fetches and the goals, at the last look */
+    int64_t idle_looks;
+    int64_t extra_looks;
+    int64_t look_due_ms;
 };
 
-/* False once the silence has been too long, and the consumer is to be replaced. On a slow link one
- * fetch can take that long, so the next consumer gets more time. */
-bool patience_lasts(struct patience *patience, int64_t silent_ms, int64_t least_ms);
+/* One partition at one look. The end is 0 while it is not being fetched. */
+struct supply {
+    int64_t fetched;
+    int64_t end;
+};
+
+/* True once a second at most, so that time spent on other work does not count as waiting. */
+bool patience_wants_a_look(struct patience *patience, int64_t now_ms);
+
+/* False once so many looks have found no progress, and the consumer is to be replaced. On a slow
+ * link one fetch can take that long, so the next consumer gets more, until the goals are reached.
+ */
+bool patience_lasts(struct patience *patience, const struct supply *partitions, size_t count,
+                    int64_t least_looks);
+
+void patience_free(struct patience *patience);

@@ -166,7 +166,12 @@ bool reader_has_seen_an_end(const struct reader *reader) {
 }
 
 int64_t reader_supplied_ms(const struct reader *reader) {
-    return reader->client->supplied_ms;
+    return reader->client->statistics.moved_ms;
+}
+
+int64_t reader_fetched(const struct reader *reader, int32_t partition) {
+    struct position known = {reader->topic_name, partition, reader->progress[partition].offset};
+    return statistics_fetched(&reader->client->statistics, known);
 }
 
 void reader_wake(struct reader *reader) {

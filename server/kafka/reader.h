@@ -30,9 +30,10 @@ bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, st
 /* Whether a broker has said that some partition holds no more. */
 bool reader_has_seen_an_end(const struct reader *reader);
 
-/* When its fetches were last seen to move on, even past aborted records, or 0. It lags by seconds.
- */
+/* When any fetch was last seen to move on, or 0, and how far those of a partition have got. Both
+ * see inside an aborted transaction too, but some seconds late. */
 int64_t reader_supplied_ms(const struct reader *reader);
+int64_t reader_fetched(const struct reader *reader, int32_t partition);
 
 /* Makes the fetch that is waiting, or else the next, return. */
 void reader_wake(struct reader *reader);

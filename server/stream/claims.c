@@ -1,4 +1,5 @@
 /* The partitions that a worker holds: how it comes by them, and which of them it fetches. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "stream/start.h"
@@ -6,6 +7,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum { CONSUMER_PATIENCE_SECONDS = 60 };
 
 static bool claim_in_source(struct worker *worker, size_t source, const struct position *partitions,
                             size_t count, struct error *error) {
@@ -56,7 +59,14 @@ struct claim *worker_find_claim(struct worker *worker, const char *topic, int32_
     return NULL;
 }
 
-bool worker_holds_back(const struct worker *worker, const struct claim *claim) {
+int64_t worker_end_of(const struct worker *worker, const struct claim *claim) {
+    const struct topic_facts *source = &worker->stream->sources[claim->source];
+    int32_t partition = claim->next.partition;
+    return partition < source->partition_count ? source->ranges[partition].end : 0;
+}
+
+/* Whether it is not to be fetched for now. Called inside the monitor. */
+static bool holds_back(const struct worker *worker, const struct claim *claim) {
     const struct stream *stream = worker->stream;
     return worker->holding || stream->failure.text[0] ||
            pauses_cover(&stream->pauses, claim->next.topic, claim->next.partition);
@@ -69,12 +79,30 @@ bool worker_read_claims(struct worker *worker, struct error *error) {
     size_t count = 0;
     monitor_enter(&worker->stream->monitor);
     for (size_t i = 0; i < worker->claim_count; i++)
-        if (!worker_holds_back(worker, &worker->claims[i]))
+        if (!holds_back(worker, &worker->claims[i]))
             positions[count++] = worker->claims[i].next;
     monitor_leave(&worker->stream->monitor);
     bool reading = consumer_read(worker->consumer, positions, count, error);
     free(positions);
     return reading;
+}
+
+bool worker_check_supply(struct worker *worker, struct error *error) {
+    if (!patience_wants_a_look(&worker->patience, clock_steady_ms()))
+        return true;
+    struct supply *supplies = allocate(worker->claim_count, sizeof *supplies);
+    monitor_enter(&worker->stream->monitor);
+    for (size_t i = 0; i < worker->claim_count; i++) {
+        const struct claim *claim = &worker->claims[i];
+        if (!holds_back(worker, claim) && !worker->stream->topic_trouble.text[0])
+            supplies[i] = (struct supply){consumer_fetched(worker->consumer, claim->next),
+                                          worker_end_of(worker, claim)};
+    }
+    monitor_leave(&worker->stream->monitor);
+    bool lasts =
+        patience_lasts(&worker->patience, supplies, worker->claim_count, CONSUMER_PATIENCE_SECONDS);
+    free(supplies);
+    return lasts || fail(error, ERROR_UNAVAILABLE, "the messages of a partition are not arriving");
 }
 
 bool worker_claim_own_share(struct worker *worker, struct error *error) {

@@ -12,7 +12,6 @@ enum {
     BARRIER_WAIT_MS = 20,
     /* After this long without progress it stops fetching, so as to poll and keep its place. */
     PATIENCE_MS = 1000,
-    STARVATION_MS = 60000,
 };
 
 static struct pending *backlog_at(struct worker *worker, size_t age) {
@@ -60,7 +59,6 @@ static void add_to_backlog(struct worker *worker, struct pending *pending) {
         pending->tickets[i] = 0;
     worker->without_tickets++;
     pending->done = 0;
-    worker->supplied_ms = clock_steady_ms();
     if (worker->backlog_count++ == 0)
         worker->progress_ms = clock_steady_ms();
 }
@@ -115,13 +113,6 @@ static bool process_oldest(struct worker *worker, bool more_to_fetch, struct err
     return worker->backlog_count > 0 || set_holding(worker, false, error);
 }
 
-static bool check_supply(struct worker *worker, int64_t now_ms, struct error *error) {
-    int64_t supplied_ms = MAX(worker->supplied_ms, consumer_supplied_ms(worker->consumer));
-    int64_t silent_ms = now_ms - MAX(supplied_ms, worker->progress_ms);
-    return patience_lasts(&worker->patience, silent_ms, STARVATION_MS) ||
-           fail(error, ERROR_UNAVAILABLE, "the messages of its partitions are not arriving");
-}
-
 bool worker_turn(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
     bool fetched = false;
@@ -145,9 +136,9 @@ bool worker_turn(struct worker *worker, struct error *error) {
     bool eager = drained && options->exactly_once && !options->commit_interval_ms;
     if ((eager || now_ms >= worker->commit_due_ms) && !worker_commit(worker, error))
         return false;
-    if (now_ms < worker->report_due_ms)
-        return true;
-    worker_explain_waiting(worker);
-    worker_report(worker);
-    return !drained || check_supply(worker, now_ms, error);
+    if (now_ms >= worker->report_due_ms) {
+        worker_explain_waiting(worker);
+        worker_report(worker);
+    }
+    return !drained || worker_check_supply(worker, error);
 }

@@ -34,30 +34,15 @@ void worker_explain_waiting(struct worker *worker) {
     worker->waiting_for = now;
 }
 
-/* Called inside the monitor. */
-static int64_t lag_of(const struct worker *worker, const struct claim *claim) {
-    const struct topic_facts *source = &worker->stream->sources[claim->source];
-    if (claim->next.partition >= source->partition_count)
-        return 0;
-    return MAX(0, source->ranges[claim->next.partition].end - claim->next.offset);
-}
-
 void worker_report(struct worker *worker) {
     struct report *report = worker->report;
     monitor_enter(&worker->stream->monitor);
     report->waiting_for = worker->waiting_for;
     report->partitions = (int64_t)worker->claim_count;
     report->lag = worker->has_partitions ? 0 : METRIC_UNKNOWN;
-    bool records_due = false;
-    for (size_t i = 0; worker->has_partitions && i < worker->claim_count; i++) {
-        int64_t lag = lag_of(worker, &worker->claims[i]);
-        report->lag += lag;
-        records_due |= lag > 0 && !worker_holds_back(worker, &worker->claims[i]);
-    }
-    if (!records_due || worker->stream->topic_trouble.text[0])
-        worker->supplied_ms = clock_steady_ms();
-    if (worker->has_partitions && !records_due)
-        worker->patience = (struct patience){0};
+    for (size_t i = 0; worker->has_partitions && i < worker->claim_count; i++)
+        report->lag +=
+            MAX(0, worker_end_of(worker, &worker->claims[i]) - worker->claims[i].next.offset);
     worker->stream->totals.barrier_wait_us += worker->uncounted.barrier_wait_us;
     worker->uncounted.barrier_wait_us = 0;
     if (report->orders_followed != worker->orders_followed)

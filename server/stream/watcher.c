@@ -33,6 +33,9 @@ static bool watch(struct stream *stream, struct probe *probe, const char *topic,
         topic_facts_clear(published);
         begin_new_edition(stream);
     }
+    if (answered && published->partition_count &&
+        facts.partition_count > published->partition_count)
+        stream_issue_orders(stream);
     if (answered)
         topic_facts_copy(published, &facts);
     monitor_leave(&stream->monitor);

@@ -89,6 +89,14 @@ static void give_up_place(struct worker *worker) {
     monitor_notify(monitor);
 }
 
+/* Called inside the monitor. */
+static int64_t count_source_partitions(const struct stream *stream) {
+    int64_t count = 0;
+    for (size_t i = 0; i < stream->options->from_count; i++)
+        count += stream->sources[i].partition_count;
+    return count;
+}
+
 /* Returns false if the stream is stopping. */
 static bool await_session(struct worker *worker) {
     struct stream *stream = worker->stream;
@@ -105,6 +113,7 @@ static bool await_session(struct worker *worker) {
     bool going = worker->report->in_session = !stream->stopping;
     worker->report->orders_followed = worker->orders_followed = stream->orders;
     worker->topics_edition = stream->topics_edition;
+    worker->source_partitions = count_source_partitions(stream);
     for (size_t i = 0; i < stream->options->from_count; i++)
         topic_facts_copy(&worker->sources[i], &stream->sources[i]);
     for (size_t i = 0; i < SINK_COUNT; i++)
@@ -123,9 +132,11 @@ static bool follow_orders(struct worker *worker, enum ending *ending, struct err
         return true;
     monitor_enter(&stream->monitor);
     uint64_t orders = stream->orders;
-    *ending = stream->topics_edition != worker->topics_edition ? ENDING_TOPICS_GONE
-              : stream->stopping || stream->standing_down      ? ENDING_ORDERLY
-                                                               : ENDING_NONE;
+    /* librdkafka asks for a rebalance only if this very consumer saw the topic before it grew. */
+    bool outgrown = count_source_partitions(stream) > worker->source_partitions;
+    *ending = stream->topics_edition != worker->topics_edition        ? ENDING_TOPICS_GONE
+              : stream->stopping || stream->standing_down || outgrown ? ENDING_ORDERLY
+                                                                      : ENDING_NONE;
     monitor_leave(&stream->monitor);
 
     worker_drop_backlog(worker);
@@ -137,7 +148,6 @@ static bool follow_orders(struct worker *worker, enum ending *ending, struct err
 }
 
 static bool run_session(struct worker *worker, struct error *error) {
-    worker->supplied_ms = clock_steady_ms();
     worker->commit_due_ms = clock_steady_ms() + worker->stream->options->commit_interval_ms;
     bool going = open_consumer(worker, error) && open_producer(worker, error) &&
                  worker_claim_own_share(worker, error);
@@ -171,6 +181,7 @@ static void note_failure(struct worker *worker, const struct error *error) {
 static void end_session(struct worker *worker, bool failed) {
     struct stream *stream = worker->stream;
     worker_drop_backlog(worker);
+    bool is_member = stream->options->partition_count == 0;
     bool outdated = worker->consumer && consumer_missed_a_topic(worker->consumer);
     monitor_enter(&stream->monitor);
     bool leaves =
@@ -189,7 +200,7 @@ static void end_session(struct worker *worker, bool failed) {
 
     if (worker->producer)
         producer_abort(worker->producer, &(struct error){0}); /* else its time-out does */
-    if (worker->consumer && leaves)
+    if (worker->consumer && is_member && leaves)
         consumer_leave(worker->consumer, join_wait_ms);
     producer_close(worker->producer);
     consumer_close(worker->consumer);
@@ -198,7 +209,7 @@ static void end_session(struct worker *worker, bool failed) {
 
     monitor_enter(&stream->monitor);
     worker->report->in_session = false;
-    worker->report->keeps_place = !leaves && stream->options->partition_count == 0;
+    worker->report->keeps_place = is_member && !leaves;
     monitor_notify(&stream->monitor);
     monitor_leave(&stream->monitor);
 }
@@ -229,6 +240,7 @@ static void worker_free(struct worker *worker) {
     }
     for (size_t i = 0; i < worker->stream->options->from_count; i++)
         topic_facts_clear(&worker->sources[i]);
+    patience_free(&worker->patience);
     probe_free(worker->probe);
     pipeline_runner_free(worker->runner);
     free(worker->uncounted_unknowns);

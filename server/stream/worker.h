@@ -47,6 +47,7 @@ struct worker {
     struct consumer *consumer;
     struct producer *producer;
     uint64_t topics_edition;
+    int64_t source_partitions; /* how many there were when it began */
     struct topic_facts *sources;
     struct topic_settings sinks[SINK_COUNT];
     uint64_t orders_followed;
@@ -60,7 +61,6 @@ struct worker {
     size_t backlog_count;
     size_t without_tickets; /* the newest so many */
     int64_t progress_ms;
-    int64_t supplied_ms;      /* when records last came, or none could */
     bool holding;             /* fetching is off until the backlog is gone */
     struct error hindrance;   /* why the oldest batch last got no further */
     struct error waiting_for; /* set once that, or anything else, has lasted */
@@ -96,11 +96,14 @@ bool worker_stop_at_lost_offset(struct worker *worker, struct error *error);
 /* Null if the partition is not this worker's. */
 struct claim *worker_find_claim(struct worker *worker, const char *topic, int32_t partition);
 
-/* Whether it is not to be fetched for now. Called inside the monitor. */
-bool worker_holds_back(const struct worker *worker, const struct claim *claim);
+/* As the watcher last saw it, or 0. Called inside the monitor. */
+int64_t worker_end_of(const struct worker *worker, const struct claim *claim);
 
 /* Fetches what is claimed and not held back, from the first message without a verdict. */
 bool worker_read_claims(struct worker *worker, struct error *error);
+
+/* Called while there is nothing to process. False if a partition's fetches are stuck. */
+bool worker_check_supply(struct worker *worker, struct error *error);
 
 /* Moves claims up to the ends that were reached. Every record fetched must have a verdict. */
 void worker_pass_markers(struct worker *worker);

@@ -1,24 +1,28 @@
 /* Records fetched from the topic and decoded, whichever way they are then stored. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "table/rules.h"
+#include "base/memory.h"
 #include "table/writer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
-enum { DECODE_RETRY_MS = 200, READER_PATIENCE_MS = 30000 };
+enum { DECODE_RETRY_MS = 200, READER_PATIENCE_SECONDS = 30 };
 
-static bool check_supply(struct writer *writer, bool moved, int waited_ms, struct error *error) {
-    bool behind = rules_lag(&writer->manifest, &writer->round.facts) > 0;
-    writer->starved_ms = behind && !moved ? writer->starved_ms + waited_ms : 0;
-    if (!behind)
-        writer->patience = (struct patience){0};
-    int64_t silent_ms =
-        MIN(writer->starved_ms, clock_steady_ms() - reader_supplied_ms(writer->reader));
-    return patience_lasts(&writer->patience, silent_ms, READER_PATIENCE_MS) ||
-           fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
-                writer->manifest.topic);
+static bool check_supply(struct writer *writer, struct error *error) {
+    if (!patience_wants_a_look(&writer->patience, clock_steady_ms()))
+        return true;
+    const struct topic_facts *facts = &writer->round.facts;
+    int32_t count = MIN(facts->partition_count, reader_partition_count(writer->reader));
+    struct supply *supplies = allocate((size_t)count, sizeof *supplies);
+    for (int32_t i = 0; i < count; i++)
+        supplies[i] = (struct supply){reader_fetched(writer->reader, i), facts->ranges[i].end};
+    bool lasts =
+        patience_lasts(&writer->patience, supplies, (size_t)count, READER_PATIENCE_SECONDS);
+    free(supplies);
+    return lasts || fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
+                         writer->manifest.topic);
 }
 
 bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct error *error) {
@@ -34,7 +38,7 @@ bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct err
         reader_progress(writer->reader, partition, &bookmark->offset, &bookmark->leader_epoch);
         *moved |= bookmark->offset != before;
     }
-    return check_supply(writer, *moved, timeout_ms, error);
+    return check_supply(writer, error);
 }
 
 static bool decode_patiently(struct writer *writer, const struct record *record,

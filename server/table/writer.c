@@ -86,7 +86,6 @@ static void set_reader(struct writer *writer, struct reader *reader) {
     batch_empty(writer->batch);
     reader_close(writer->reader);
     writer->reader = reader;
-    writer->starved_ms = 0;
 }
 
 static bool read_every_partition(struct writer *writer, struct error *error) {
@@ -197,6 +196,7 @@ void *writer_run(void *argument) {
         writer_store_confirmation(&writer, &(struct error){0});
     writer_take_up(&writer, NULL);
     buffer_free(&writer.sweep_place);
+    patience_free(&writer.patience);
     topic_facts_clear(&writer.round.facts);
     manifest_clear(&writer.manifest);
     batch_free(writer.batch);

@@ -27,7 +27,6 @@ struct writer {
 
     /* The session. */
     struct reader *reader;
-    int64_t starved_ms;       /* spent behind, with nothing arriving */
     struct manifest manifest; /* runs ahead of the last commit while records are applied */
     struct round round;       /* the last that it has looked at */
 

@@ -127,6 +127,17 @@ def test_start_applies_once_and_a_new_partition_is_read_whole(kafka, new_server,
     wait_arrived(relay, [*old, 3, 4, 5])
 
 
+def test_a_new_partition_is_read_though_librdkafka_asks_for_no_rebalance(kafka, new_server):
+    """It does not if it first saw the topic after it grew, and was given an old place in the group."""
+    relay = Relay(kafka, new_server, partitions=1)
+    numbered(relay, 0, [1])
+    relay.server(kafka={"topic.metadata.refresh.interval.ms": 600_000}).start()
+    relay.wait_committed()
+    kafka.grow_topic(relay.source, 2)
+    numbered(relay, 1, [2])
+    wait_arrived(relay, [1, 2])
+
+
 def test_start_none_fails_until_the_group_has_an_offset(kafka, new_server):
     relay = Relay(kafka, new_server, start="none")
     relay.send(20)

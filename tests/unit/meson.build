@@ -6,6 +6,7 @@ foreach name : [
   'store',
   'snapshot',
   'errand',
+  'patience',
   'export',
   'expr',
   'format',
