@@ -24,6 +24,7 @@ struct json_reader {
     struct buffer excerpt;
     struct buffer names;           /* of struct slice */
     const struct slice *next_name; /* null if the text is parsed as it came */
+    struct name_set listed;        /* the names of the sink's written_members */
 
     struct sink *sink;
     struct error *error;
@@ -168,6 +169,7 @@ void json_reader_free(struct json_reader *reader) {
     buffer_free(&reader->marked);
     buffer_free(&reader->excerpt);
     buffer_free(&reader->names);
+    name_set_free(&reader->listed);
     free(reader);
 }
 
@@ -218,15 +220,16 @@ static bool refuse_syntax(struct json_reader *reader) {
     return false;
 }
 
-/* False if the text must be parsed as it came. */
-__attribute__((flatten, noinline)) static bool make_excerpt(struct json_reader *reader,
-                                                            const struct name_set *wanted) {
+__attribute__((flatten, noinline)) static bool
+make_excerpt(struct json_reader *reader, const struct name_set *wanted, struct buffer *written) {
     struct json_skipper skipper = json_skipper_of(reader->text);
     reader->excerpt.size = reader->names.size = 0;
     buffer_append_byte(&reader->excerpt, '[');
     for (struct json_member member; json_next_member(&skipper, &member);) {
         if (member.name_has_escapes)
             return false;
+        if (written)
+            buffer_append(written, &member, sizeof member);
         if (name_set_find(wanted, member.name) == NAME_ABSENT)
             continue;
         buffer_append(&reader->names, &member.name, sizeof member.name);
@@ -235,6 +238,32 @@ __attribute__((flatten, noinline)) static bool make_excerpt(struct json_reader *
     }
     json_close(&reader->excerpt, ']');
     return skipper.vouches;
+}
+
+/* What is written of them must fit on a line, and have no name twice and no lone surrogate. */
+static bool can_be_copied(struct json_reader *reader, const struct buffer *written) {
+    struct slice text = text_trim(reader->text);
+    if (reader->marked.size || memchr(text.data, '\n', text.size) ||
+        memchr(text.data, '\r', text.size))
+        return false;
+    const struct json_member *members = (const struct json_member *)written->data;
+    size_t count = written->size / sizeof *members;
+    name_set_reset(&reader->listed, count);
+    for (size_t i = 0; i < count; i++)
+        name_set_add(&reader->listed, members[i].name);
+    return reader->listed.count == count;
+}
+
+/* False if the text must be parsed as it came. */
+static bool excerpt_for(struct json_reader *reader, const struct sink *sink) {
+    struct buffer *written = sink->written_members;
+    if (!written)
+        return sink->only_members && make_excerpt(reader, sink->only_members, NULL);
+    written->size = 0;
+    if (make_excerpt(reader, sink->only_members, written) && can_be_copied(reader, written))
+        return true;
+    written->size = 0;
+    return false;
 }
 
 static bool parse(struct json_reader *reader) {
@@ -259,7 +288,7 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
 
     reader->text = mark_lone_surrogates(&reader->marked, text);
     reader->next_name = NULL;
-    if (sink->only_members && make_excerpt(reader, sink->only_members)) {
+    if (excerpt_for(reader, sink)) {
         reader->text = text = buffer_slice(&reader->excerpt);
         reader->next_name = (const struct slice *)buffer_slice(&reader->names).data;
     } else if (memchr(text.data, '\v', text.size) || memchr(text.data, '\f', text.size)) {
@@ -289,7 +318,7 @@ static bool ignore_member(struct sink *sink, struct slice name) {
 bool json_is_valid(struct json_reader *reader, struct slice text) {
     static const struct name_set none;
     struct sink nowhere = {ignore_start,  ignore_scalar, ignore_open,
-                           ignore_member, ignore_close,  &none};
+                           ignore_member, ignore_close,  .only_members = &none};
     struct error ignored;
     return json_read(reader, text, &nowhere, &ignored);
 }

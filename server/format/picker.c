@@ -1,6 +1,8 @@
 #include "format/picker.h"
 
 #include "base/memory.h"
+#include "format/json_skip.h"
+#include "value/json_writer.h"
 #include "value/packed.h"
 
 #include <stdlib.h>
@@ -38,7 +40,8 @@ static void on_scalar(struct sink *sink, const struct value *scalar) {
 static void on_open(struct sink *sink, enum value_kind kind) {
     struct picker *picker = (struct picker *)sink;
     bool is_root = !picker->picking && !picker->packer.depth;
-    if (is_root && kind == VALUE_OBJECT && !picker->picks->whole)
+    bool packs_all = picker->picks->whole && !picker->written_members.size;
+    if (is_root && kind == VALUE_OBJECT && !packs_all)
         picker->picking = true;
     else
         packer_open(&picker->packer, kind);
@@ -66,7 +69,8 @@ static void on_close(struct sink *sink) {
 void picker_init(struct picker *picker, const struct picks *picks) {
     *picker = (struct picker){
         .sink = {on_start, on_scalar, on_open, on_member, on_close,
-                 .only_members = picks->whole ? NULL : &picks->fields},
+                 .only_members = picks->whole && !picks->only_to_write ? NULL : &picks->fields,
+                 .written_members = picks->only_to_write ? &picker->written_members : NULL},
         .fields = allocate(picks->fields.count, sizeof *picker->fields),
         .offsets = allocate(picks->fields.count, sizeof *picker->offsets),
         .picks = picks,
@@ -75,6 +79,7 @@ void picker_init(struct picker *picker, const struct picks *picks) {
 
 void picker_free(struct picker *picker) {
     packer_free(&picker->packer);
+    buffer_free(&picker->written_members);
     free(picker->fields);
     free(picker->offsets);
 }
@@ -105,4 +110,28 @@ void picker_finish(struct picker *picker) {
         if (picker->root.kind == VALUE_OBJECT)
             pick_from_root(picker);
     }
+}
+
+static void write_member(const struct picker *picker, const struct json_member *member,
+                         struct buffer *json) {
+    buffer_append(json, member->name.data - 1, member->name.size + 2); /* with its quotes */
+    buffer_append_byte(json, ':');
+    size_t field = name_set_find(&picker->picks->fields, member->name);
+    if (field == NAME_ABSENT)
+        buffer_append_slice(json, member->value);
+    else
+        json_write(json, &picker->fields[field]);
+    buffer_append_byte(json, ',');
+}
+
+void picker_write_members(const struct picker *picker, const struct name_set *left_out,
+                          struct buffer *json) {
+    if (!picker->picking) {
+        json_write_members(json, &picker->root, left_out);
+        return;
+    }
+    const struct json_member *members = (const struct json_member *)picker->written_members.data;
+    for (size_t i = 0; i < picker->written_members.size / sizeof *members; i++)
+        if (name_set_find(left_out, members[i].name) == NAME_ABSENT)
+            write_member(picker, &members[i], json);
 }

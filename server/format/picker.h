@@ -6,21 +6,23 @@
 
 struct picks {
     struct name_set fields;
-    bool whole; /* the root is wanted with all that is in it */
+    bool whole;         /* the root is wanted with all that is in it */
+    bool only_to_write; /* by picker_write_members, so JSON's text will do for it */
 };
 
 /* The results borrow from the picker and the source, until it is next started. */
 struct picker {
     struct sink sink;
-    struct value root;    /* an object has contents only if it was wanted whole */
+    struct value root;    /* an object has contents only if wanted whole, and not only to write */
     struct value *fields; /* by their numbers in `picks`; NULL_MISSING where absent */
 
     const struct picks *picks;
     struct slice source;
     struct packer packer; /* holds containers, and scalars that are not in the source */
-    size_t *offsets;      /* where each field is in the packer, if it is there */
-    size_t field;         /* the one whose value comes next */
-    bool picking;         /* the root is an object, and is not being packed */
+    struct buffer written_members;
+    size_t *offsets; /* where each field is in the packer, if it is there */
+    size_t field;    /* the one whose value comes next */
+    bool picking;    /* the root is an object, and is not being packed */
 };
 
 /* The picks must outlive the picker, and no longer change. */
@@ -29,3 +31,8 @@ void picker_free(struct picker *picker);
 
 /* Sets the results, after a reader has succeeded. */
 void picker_finish(struct picker *picker);
+
+/* Appends `"name":value,` for each member of a root object that was wanted whole. A picked field is
+ * written as it was read, so that a name repeated inside it cannot carry what nobody has seen. */
+void picker_write_members(const struct picker *picker, const struct name_set *left_out,
+                          struct buffer *json);

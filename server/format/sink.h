@@ -19,6 +19,9 @@ struct sink {
     void (*close)(struct sink *sink);
     /* If set, no other member of a root object is wanted, so a reader need not name the others. */
     const struct name_set *only_members;
+    /* If set too, the others are wanted after all, but as text. A JSON reader either lists every
+     * member here, as a struct json_member, or leaves it empty and sends them all. */
+    struct buffer *written_members;
 };
 
 /* All the events of a source that is one scalar. Always true. */

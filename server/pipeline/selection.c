@@ -42,6 +42,7 @@ static bool parse_star(struct selection *selection, struct lexer *lexer, struct 
                     "`*` has no fields to give, because value_format is %s; select `value`",
                     format_kind_name(value->format.kind));
     value->picks.whole = value->needs_object = true;
+    value->picks.only_to_write = value->format.kind == FORMAT_JSON;
     add_column(selection, (struct column){0});
     return !lexer_accept(lexer, "except") || parse_exceptions(selection, lexer, value);
 }
@@ -115,7 +116,7 @@ bool selection_write(const struct selection *selection, struct inputs *inputs,
     buffer_append_byte(json, '{');
     for (size_t i = 0; i < selection->count; i++) {
         if (!selection->columns[i].expr)
-            json_write_members(json, inputs_value(inputs), &selection->left_out);
+            picker_write_members(&inputs->value.picker, &selection->left_out, json);
         else if (!write_column(&selection->columns[i], &inputs->evaluation, json))
             return false;
     }

@@ -9,18 +9,21 @@
 #include "value/json_writer.h"
 
 static struct json_reader *reader;
-static struct picks picks[2] = {{.whole = true}};
-static struct picker whole, picked;
+static struct picks picks[3] = {
+    {.whole = true}, {.whole = false}, {.whole = true, .only_to_write = true}};
+static struct picker whole, picked, copied, again;
 static struct buffer first, second, row;
 
 static void set_up(void) {
     reader = json_reader_new();
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 3; i++) {
         name_set_add(&picks[i].fields, SLICE("a"));
         name_set_add(&picks[i].fields, SLICE("b"));
     }
     picker_init(&whole, &picks[0]);
     picker_init(&picked, &picks[1]);
+    picker_init(&copied, &picks[2]);
+    picker_init(&again, &picks[0]);
 }
 
 static bool read_into(struct picker *picker, struct slice text) {
@@ -52,6 +55,20 @@ static void require_round_trip(const struct value *value) {
     buffer_free(&json);
 }
 
+/* The members that `*` copies must read back as the object that was read whole. */
+static void require_same_copy(void) {
+    struct buffer json = {0};
+    struct error error;
+    buffer_append_byte(&json, '{');
+    picker_write_members(&copied, &(struct name_set){0}, &json);
+    json_close(&json, '}');
+    require(!memchr(json.data, '\n', json.size));
+    require(json_read(reader, buffer_slice(&json), &again.sink, &error));
+    picker_finish(&again);
+    require_same(&whole.root, &again.root);
+    buffer_free(&json);
+}
+
 /* Within a field that is not wanted, the text meets the short cut past yajl. Unless it holds
  * a lone surrogate, it must be judged there just as yajl judges it. */
 static void require_same_judgement(struct slice text) {
@@ -80,8 +97,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     require_same_judgement(text);
     bool was_picked = read_into(&picked, text);
-    if (read_into(&whole, text)) {
+    bool was_copied = read_into(&copied, text);
+    require(was_copied == read_into(&whole, text));
+    if (was_copied) {
         require(was_picked);
+        if (whole.root.kind == VALUE_OBJECT)
+            require_same_copy();
         for (int i = 0; i < 2; i++)
             require_same(&whole.fields[i], &picked.fields[i]);
         require_round_trip(&whole.root);

@@ -127,6 +127,21 @@ Test(select, star_gives_every_field_once) {
     assert_holds(run("k", "7"), "the value is a number, not an object");
 }
 
+Test(select, star_copies_only_what_was_not_judged) {
+    stream("keep_if = user.id = 2\nselect = * except (pin), 1 as n");
+    const char *expected = "{'user':{'id':2},'z':[1, {'y':'\\u00e9'}],'n':1}";
+    assert_is(
+        run("k",
+            json("{ 'n':0, 'user': {'id':1, 'id':2}, 'pin':1, 'z' : [1, {'y':'\\u00e9'}] }\n")),
+        json(expected));
+    assert_is(run("k", json("{'z':1,'user':{'id':2},'z':[2, 3]}")),
+              json("{'user':{'id':2},'z':[2,3],'n':1}"));
+    assert_is(run("k", json("{'user':{'id':2},'z':[2,\n3]}")),
+              json("{'user':{'id':2},'z':[2,3],'n':1}"));
+    assert_holds(run("k", json("{'user':{'id':2},'z':'\\ud83d'}")), "lone surrogate");
+    assert_holds(run("k", json("{'user':{'id':2},'z':[1,]}")), "is not JSON");
+}
+
 Test(select, without_it_the_bytes_are_kept_but_still_checked) {
     stream("");
     assert_is(run("k", " [1 ,\"\\u0041\"]\n"), " [1 ,\"\\u0041\"]\n");
