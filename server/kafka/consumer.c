@@ -6,6 +6,7 @@
 #include "kafka/requests.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* librdkafka takes only a list as the answer to a grant, and only null as that to a revocation. */
 static void decline(struct consumer *consumer) {
@@ -147,8 +148,13 @@ bool consumer_missed_a_topic(const struct consumer *consumer) {
     return consumer->fetcher.missed_a_topic;
 }
 
-int64_t consumer_fetched(const struct consumer *consumer, struct position known) {
-    return statistics_fetched(&consumer->client->statistics, known);
+/* An end that was reached counts before it is taken: only a marker may lie before it. */
+struct supply consumer_supply(const struct consumer *consumer, struct position next, int64_t end) {
+    const rd_kafka_topic_partition_t *reached =
+        rd_kafka_topic_partition_list_find(consumer->ends, next.topic, next.partition);
+    return (struct supply){
+        reached ? MAX(reached->offset, next.offset) : next.offset, end,
+        statistics_fetched(&consumer->client->statistics, next.topic, next.partition)};
 }
 
 const char *consumer_trouble(const struct consumer *consumer) {

@@ -6,6 +6,7 @@
 
 #include "base/setting.h"
 #include "kafka/batch.h"
+#include "kafka/patience.h"
 #include "kafka/position.h"
 
 struct consumer;
@@ -32,9 +33,8 @@ bool consumer_was_replaced(struct consumer *consumer);
 /* Whether a broker ever told it that one of its topics does not exist. */
 bool consumer_missed_a_topic(const struct consumer *consumer);
 
-/* The known offset, or a later one that fetching had reached some seconds ago, even inside an
- * aborted transaction. */
-int64_t consumer_fetched(const struct consumer *consumer, struct position known);
+/* For patience_lasts, given the first record that the caller has yet to deal with. */
+struct supply consumer_supply(const struct consumer *consumer, struct position next, int64_t end);
 
 /* What librdkafka last reported of the group or the brokers since a rebalance, or null. */
 const char *consumer_trouble(const struct consumer *consumer);

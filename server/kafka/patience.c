@@ -14,11 +14,16 @@ bool patience_wants_a_look(struct patience *patience, int64_t now_ms) {
     return true;
 }
 
-static int64_t shortfall_of(const struct patience *patience, const struct supply *partitions) {
-    int64_t shortfall = 0;
-    for (size_t i = 0; i < patience->count; i++)
-        shortfall += MAX(0, MIN(patience->goals[i], partitions[i].end) - partitions[i].fetched);
-    return shortfall;
+/* Changes when a partition that is short of its goal moves. 0 if there is none. */
+static uint64_t mark_of(const struct patience *patience, const struct supply *partitions) {
+    uint64_t mark = 0;
+    for (size_t i = 0; i < patience->count; i++) {
+        int64_t shortfall = MIN(patience->goals[i], partitions[i].end) - partitions[i].reached;
+        int64_t unfetched = MAX(0, patience->goals[i] - partitions[i].fetched);
+        if (shortfall > 0)
+            mark += (uint64_t)(shortfall + unfetched);
+    }
+    return mark;
 }
 
 static void set_goals(struct patience *patience, const struct supply *partitions, size_t count) {
@@ -26,25 +31,22 @@ static void set_goals(struct patience *patience, const struct supply *partitions
     patience->count = count;
     for (size_t i = 0; i < count; i++)
         patience->goals[i] = partitions[i].end;
-    patience->shortfall = shortfall_of(patience, partitions);
+    patience->mark = mark_of(patience, partitions);
     patience->idle_looks = 0;
 }
 
 bool patience_lasts(struct patience *patience, const struct supply *partitions, size_t count,
                     int64_t least_looks) {
-    if (count != patience->count) {
-        set_goals(patience, partitions, count);
-        return true;
-    }
-    int64_t shortfall = shortfall_of(patience, partitions);
-    if (shortfall == 0) {
-        if (patience->shortfall > 0)
+    bool same_partitions = count > 0 && count == patience->count;
+    uint64_t mark = same_partitions ? mark_of(patience, partitions) : 0;
+    if (mark == 0) {
+        if (same_partitions)
             patience->extra_looks = 0;
         set_goals(patience, partitions, count);
         return true;
     }
-    patience->idle_looks = shortfall == patience->shortfall ? patience->idle_looks + 1 : 0;
-    patience->shortfall = shortfall;
+    patience->idle_looks = mark == patience->mark ? patience->idle_looks + 1 : 0;
+    patience->mark = mark;
     if (patience->idle_looks < least_looks + patience->extra_looks)
         return true;
     patience->extra_looks = patience->idle_looks;

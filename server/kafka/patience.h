@@ -2,7 +2,7 @@
  *
  * librdkafka can be left waiting for a leader that is gone, and never say so. Records of other
  * partitions prove nothing, and nor does silence, since a large aborted transaction brings none. So
- * the ends of one moment are taken as goals, and only fetches that come nearer to those count. */
+ * the ends of one moment are taken as goals, and only partitions that are short of those count. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,16 +13,17 @@
 struct patience {
     int64_t *goals; /* by partition */
     size_t count;
-    int64_t shortfall; /* offsets between the fetches and the goals, at the last look */
+    uint64_t mark; /* of where those partitions were at the last look */
     int64_t idle_looks;
     int64_t extra_looks;
     int64_t look_due_ms;
 };
 
-/* One partition at one look. The end is 0 while it is not being fetched. */
+/* One partition at one look. */
 struct supply {
-    int64_t fetched;
-    int64_t end;
+    int64_t reached; /* by the records that were handed over */
+    int64_t end;     /* 0 while it is not to be fetched */
+    int64_t fetched; /* by librdkafka's own account */
 };
 
 /* True once a second at most, so that time spent on other work does not count as waiting. */

@@ -169,9 +169,10 @@ int64_t reader_supplied_ms(const struct reader *reader) {
     return reader->client->statistics.moved_ms;
 }
 
-int64_t reader_fetched(const struct reader *reader, int32_t partition) {
-    struct position known = {reader->topic_name, partition, reader->progress[partition].offset};
-    return statistics_fetched(&reader->client->statistics, known);
+struct supply reader_supply(const struct reader *reader, int32_t partition, int64_t end) {
+    return (struct supply){
+        reader->progress[partition].offset, end,
+        statistics_fetched(&reader->client->statistics, reader->topic_name, partition)};
 }
 
 void reader_wake(struct reader *reader) {

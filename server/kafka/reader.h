@@ -4,6 +4,7 @@
 
 #include "base/setting.h"
 #include "kafka/batch.h"
+#include "kafka/patience.h"
 
 struct reader;
 
@@ -30,10 +31,11 @@ bool reader_fetch(struct reader *reader, struct batch *batch, int timeout_ms, st
 /* Whether a broker has said that some partition holds no more. */
 bool reader_has_seen_an_end(const struct reader *reader);
 
-/* When any fetch was last seen to move on, or 0, and how far those of a partition have got. Both
- * see inside an aborted transaction too, but some seconds late. */
+/* When any fetch was last seen to move on, even past aborted records, or 0. It is seconds late. */
 int64_t reader_supplied_ms(const struct reader *reader);
-int64_t reader_fetched(const struct reader *reader, int32_t partition);
+
+/* For patience_lasts. */
+struct supply reader_supply(const struct reader *reader, int32_t partition, int64_t end);
 
 /* Makes the fetch that is waiting, or else the next, return. */
 void reader_wake(struct reader *reader);

@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 /* Steps over the words if they come next. */
 static bool skip(char **at, const char *words) {
@@ -46,12 +45,13 @@ void statistics_take(struct statistics *statistics, char *json) {
     statistics->fetched = fetched;
 }
 
-int64_t statistics_fetched(const struct statistics *statistics, struct position known) {
+int64_t statistics_fetched(const struct statistics *statistics, const char *topic,
+                           int32_t partition) {
     const rd_kafka_topic_partition_t *found =
         statistics->fetched
-            ? rd_kafka_topic_partition_list_find(statistics->fetched, known.topic, known.partition)
+            ? rd_kafka_topic_partition_list_find(statistics->fetched, topic, partition)
             : NULL;
-    return found ? MAX(found->offset, known.offset) : known.offset;
+    return found ? found->offset : OFFSET_NONE;
 }
 
 void statistics_free(struct statistics *statistics) {

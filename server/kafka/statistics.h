@@ -18,7 +18,8 @@ struct statistics {
 /* Writes into the text. */
 void statistics_take(struct statistics *statistics, char *json);
 
-/* The position's own offset, unless fetching is known to be further. */
-int64_t statistics_fetched(const struct statistics *statistics, struct position known);
+/* The next offset to be fetched, or OFFSET_NONE. After a rewind it can be an old one. */
+int64_t statistics_fetched(const struct statistics *statistics, const char *topic,
+                           int32_t partition);
 
 void statistics_free(struct statistics *statistics);

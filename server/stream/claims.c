@@ -95,8 +95,8 @@ bool worker_check_supply(struct worker *worker, struct error *error) {
     for (size_t i = 0; i < worker->claim_count; i++) {
         const struct claim *claim = &worker->claims[i];
         if (!holds_back(worker, claim) && !worker->stream->topic_trouble.text[0])
-            supplies[i] = (struct supply){consumer_fetched(worker->consumer, claim->next),
-                                          worker_end_of(worker, claim)};
+            supplies[i] =
+                consumer_supply(worker->consumer, claim->next, worker_end_of(worker, claim));
     }
     monitor_leave(&worker->stream->monitor);
     bool lasts =

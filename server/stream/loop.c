@@ -119,6 +119,7 @@ bool worker_turn(struct worker *worker, struct error *error) {
     if (!fetch(worker, &fetched, error))
         return false;
     bool drained = worker->backlog_count == 0;
+    bool wants_more = !fetched && worker->backlog_count < BACKLOG_BATCHES;
     /* New orders may have come of a failed fetch, whose records were dropped. */
     if (drained && worker->stream->orders == worker->orders_followed)
         worker_pass_markers(worker);
@@ -140,5 +141,5 @@ bool worker_turn(struct worker *worker, struct error *error) {
         worker_explain_waiting(worker);
         worker_report(worker);
     }
-    return !drained || worker_check_supply(worker, error);
+    return !wants_more || worker_check_supply(worker, error);
 }

@@ -33,8 +33,9 @@ static bool watch(struct stream *stream, struct probe *probe, const char *topic,
         topic_facts_clear(published);
         begin_new_edition(stream);
     }
-    if (answered && published->partition_count &&
-        facts.partition_count > published->partition_count)
+    bool is_source = stream_source_index(stream, topic) < stream->options->from_count;
+    bool grew = published->partition_count && facts.partition_count > published->partition_count;
+    if (is_source && grew)
         stream_issue_orders(stream);
     if (answered)
         topic_facts_copy(published, &facts);

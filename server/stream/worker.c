@@ -133,7 +133,8 @@ static bool follow_orders(struct worker *worker, enum ending *ending, struct err
     monitor_enter(&stream->monitor);
     uint64_t orders = stream->orders;
     /* librdkafka asks for a rebalance only if this very consumer saw the topic before it grew. */
-    bool outgrown = count_source_partitions(stream) > worker->source_partitions;
+    bool outgrown = stream->options->partition_count == 0 &&
+                    count_source_partitions(stream) > worker->source_partitions;
     *ending = stream->topics_edition != worker->topics_edition        ? ENDING_TOPICS_GONE
               : stream->stopping || stream->standing_down || outgrown ? ENDING_ORDERLY
                                                                       : ENDING_NONE;

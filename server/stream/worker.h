@@ -102,7 +102,7 @@ int64_t worker_end_of(const struct worker *worker, const struct claim *claim);
 /* Fetches what is claimed and not held back, from the first message without a verdict. */
 bool worker_read_claims(struct worker *worker, struct error *error);
 
-/* Called while there is nothing to process. False if a partition's fetches are stuck. */
+/* Called after a fetch that brought nothing. False if a partition's fetches are stuck. */
 bool worker_check_supply(struct worker *worker, struct error *error);
 
 /* Moves claims up to the ends that were reached. Every record fetched must have a verdict. */

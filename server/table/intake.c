@@ -17,7 +17,7 @@ static bool check_supply(struct writer *writer, struct error *error) {
     int32_t count = MIN(facts->partition_count, reader_partition_count(writer->reader));
     struct supply *supplies = allocate((size_t)count, sizeof *supplies);
     for (int32_t i = 0; i < count; i++)
-        supplies[i] = (struct supply){reader_fetched(writer->reader, i), facts->ranges[i].end};
+        supplies[i] = reader_supply(writer->reader, i, facts->ranges[i].end);
     bool lasts =
         patience_lasts(&writer->patience, supplies, (size_t)count, READER_PATIENCE_SECONDS);
     free(supplies);
