@@ -24,6 +24,7 @@ class Daemon(ABC):
         self.folder = folder
         self.env = dict(env or {})
         self.process: subprocess.Popen[bytes] | None = None
+        self._frozen = False
         self.log_file = folder / "log"
         self.log_file.touch()
 
@@ -45,7 +46,8 @@ class Daemon(ABC):
     def stop(self, number: signal.Signals = signal.SIGTERM) -> None:
         """Ask for a clean exit, and insist on one."""
         self.send(number)
-        self.thaw()
+        if self._frozen:  # else SIGCONT could cancel the stop that LeakSanitizer awaits at the exit
+            self.thaw()
         self._expect_exit(self.clean_exit)
 
     def kill(self) -> None:
@@ -62,6 +64,7 @@ class Daemon(ABC):
         return found
 
     def freeze(self) -> None:
+        self._frozen = True
         self.send(signal.SIGSTOP)
         tasks = Path(f"/proc/{self.pid}/task")
         wait_until(
@@ -70,6 +73,7 @@ class Daemon(ABC):
         )
 
     def thaw(self) -> None:
+        self._frozen = False
         self.send(signal.SIGCONT)
 
     def send(self, number: signal.Signals) -> None:
@@ -77,7 +81,7 @@ class Daemon(ABC):
 
     def wait_exit(self) -> int:
         """The exit status, for a process that is expected to end."""
-        process, self.process = self._started, None
+        process, self.process, self._frozen = self._started, None, False
         try:
             status = process.wait(PATIENCE)
         finally:
