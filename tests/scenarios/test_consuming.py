@@ -128,7 +128,7 @@ def test_start_applies_once_and_a_new_partition_is_read_whole(kafka, new_server,
 
 
 def test_a_new_partition_is_read_though_librdkafka_asks_for_no_rebalance(kafka, new_server):
-    """It does not if it first saw the topic after it grew, and was given an old place in the group."""
+    """It asks for none if it took an old place in the group just after the topic grew."""
     relay = Relay(kafka, new_server, partitions=1)
     numbered(relay, 0, [1])
     relay.server(kafka={"topic.metadata.refresh.interval.ms": 600_000}).start()
