@@ -64,16 +64,24 @@ static struct digits digits_of(int64_t number) {
     return digits;
 }
 
+/* At full speed, long enough to gather some hundred records for each partition's request. Longer
+ * only lets them drop out of the cache. A caller with nothing more to send flushes instead. */
+static int64_t linger_ms(int32_t partition_count) {
+    enum { LEAST_MS = 2, MOST_MS = 20, PARTITIONS_PER_MS = 4 };
+    return MIN(MOST_MS, LEAST_MS + partition_count / PARTITIONS_PER_MS);
+}
+
 static bool open_client(struct producer *producer, const struct producer_options *options,
                         struct error *error) {
     const char *asked = settings_property(options->settings, "batch.size");
     struct digits batch_bytes =
         digits_of(MIN(options->batch_bytes, asked ? strtoll(asked, NULL, 0) : MIB));
+    struct digits linger = digits_of(linger_ms(options->partition_count));
     struct digits message_bytes = digits_of(2 * LIMIT_MESSAGE_BYTES);
     struct digits transaction_ms = digits_of(options->transaction_ms + TRANSACTION_SLACK_MS);
     const struct property preferred[] = {
         {"partitioner", "murmur2_random"},
-        {"linger.ms", "10"}, /* a caller with nothing more to send flushes instead */
+        {"linger.ms", linger.text},
         {"message.max.bytes", message_bytes.text},
         {"message.timeout.ms", producer->transactional ? NULL : "30000"},
         {"transaction.timeout.ms", transaction_ms.text},

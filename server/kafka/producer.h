@@ -8,6 +8,7 @@ struct producer_options {
     const struct settings *settings; /* must outlive the producer */
     const char *const *topics;       /* records name them by index; a null one is left out */
     size_t topic_count;
+    int32_t partition_count;      /* of the one that gets most of the records */
     int64_t batch_bytes;          /* the most that all those topics accept at once */
     const char *transactional_id; /* or null */
     int64_t transaction_ms;       /* how long a transaction may stay open, beyond some slack */

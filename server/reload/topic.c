@@ -71,6 +71,7 @@ bool topic_claim(struct topic *topic, int64_t bytes, struct error *error) {
         .settings = &topic->table->kafka,
         .topics = &topic->table->topic,
         .topic_count = 1,
+        .partition_count = topic->facts.partition_count,
         .batch_bytes = topic->facts.settings.max_message_bytes,
         .transactional_id = topic->transactional_id,
         .transaction_ms =

@@ -60,6 +60,7 @@ static bool open_producer(struct worker *worker, struct error *error) {
         .settings = &stream->options->kafka,
         .topics = stream->sink_names,
         .topic_count = SINK_COUNT,
+        .partition_count = worker->sink_partitions,
         .batch_bytes = LIMIT_MESSAGE_BYTES,
         .transactional_id = stream->options->exactly_once ? transactional_id : NULL,
         .transaction_ms = stream->options->commit_interval_ms,
@@ -114,6 +115,7 @@ static bool await_session(struct worker *worker) {
     worker->report->orders_followed = worker->orders_followed = stream->orders;
     worker->topics_edition = stream->topics_edition;
     worker->source_partitions = count_source_partitions(stream);
+    worker->sink_partitions = stream->sinks[SINK_OUTPUT].partition_count;
     for (size_t i = 0; i < stream->options->from_count; i++)
         topic_facts_copy(&worker->sources[i], &stream->sources[i]);
     for (size_t i = 0; i < SINK_COUNT; i++)

@@ -48,6 +48,7 @@ struct worker {
     struct producer *producer;
     uint64_t topics_edition;
     int64_t source_partitions; /* how many there were when it began */
+    int32_t sink_partitions;
     struct topic_facts *sources;
     struct topic_settings sinks[SINK_COUNT];
     uint64_t orders_followed;
