@@ -40,11 +40,6 @@ static inline const char *finish_string(const char *at, const char *end) {
     return at + 1;
 }
 
-/* From just past its opening quote. */
-static inline const char *skip_string(const char *at, const char *end) {
-    return finish_string(json_find_special(at, end), end);
-}
-
 static inline const char *skip_digits(const char *at, const char *end) {
     const char *start = at;
     while (at < end && *at >= '0' && *at <= '9')
@@ -73,7 +68,7 @@ static inline const char *skip_value(const char *at, const char *end, int depth)
         return NULL;
     switch (*at) {
     case '"':
-        return skip_string(at + 1, end);
+        return finish_string(json_find_special(at + 1, end), end);
     case '{':
     case '[':
         return depth < LIMIT_NESTING ? skip_container(at, end, depth + 1) : NULL;
@@ -95,7 +90,7 @@ static inline const char *skip_colon(const char *at, const char *end) {
 
 static inline const char *skip_name(const char *at, const char *end) {
     at = skip_sign(at, end, '"');
-    return at ? skip_colon(skip_string(at, end), end) : NULL;
+    return at ? skip_colon(finish_string(json_find_special_in_name(at, end), end), end) : NULL;
 }
 
 __attribute__((flatten, noinline)) static const char *skip_container(const char *at,
@@ -123,7 +118,7 @@ bool json_next_member(struct json_skipper *skipper, struct json_member *member) 
     skipper->at = NULL;
     if (!name)
         return false;
-    const char *plain_end = json_find_special(name, end);
+    const char *plain_end = json_find_special_in_name(name, end);
     const char *name_end = finish_string(plain_end, end);
     const char *value = skip_colon(name_end, end);
     const char *value_end = value ? skip_value(value, end, 1) : NULL;
