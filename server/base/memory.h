@@ -6,6 +6,12 @@
 
 #define CACHE_LINE 64 /* bytes that the processor fetches at once */
 
+/* Has the processor fetch these bytes, which need not exist. */
+static inline void prefetch(const void *start, size_t size) {
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+}
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Zeroed room for count items. Never null, even for none. */

@@ -13,6 +13,9 @@
 /* In memory and in runs, an item is the key's size (2), the bytes' size (4), the key, the bytes. */
 enum { ITEM_HEAD = 2 + 4, IO_BYTES = 256 * KIB, LEAST_READ_BYTES = 8 * KIB };
 
+/* Items are read in no order that the processor could guess. */
+enum { ITEMS_AHEAD = 8, BYTES_AHEAD = 4 * CACHE_LINE };
+
 /* Most comparisons end at the rank, without touching the item. */
 struct handle {
     uint64_t rank; /* the first 8 key bytes past those that all keys in memory share */
@@ -107,6 +110,7 @@ static bool write_run(struct sorter *sorter, struct error *error) {
     sort_handles(sorter, handles, count);
     for (size_t i = 0; i < count; i++) {
         const char *item = sorter->items.data + handles[i].at;
+        prefetch(sorter->items.data + handles[MIN(i + ITEMS_AHEAD, count - 1)].at, BYTES_AHEAD);
         thread_give_way();
         if (fwrite_unlocked(item, item_size(item_at(item)), 1, sorter->file) != 1)
             break;
@@ -186,6 +190,7 @@ static bool advance(struct sorter *sorter, struct run *run, struct error *error)
         return false;
     run->head = item_at(run->window.data + run->used);
     run->used += item_size(run->head);
+    prefetch(run->window.data + run->used, BYTES_AHEAD); /* the other runs come first */
     return entry_intact(run->head) || fail_garbled(sorter, error);
 }
 

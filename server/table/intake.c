@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { DECODE_RETRY_MS = 200, READER_PATIENCE_SECONDS = 30 };
+enum { DECODE_RETRY_MS = 200, READER_PATIENCE_SECONDS = 30, RECORDS_AHEAD = 4 };
 
 static bool check_supply(struct writer *writer, struct error *error) {
     if (!patience_wants_a_look(&writer->patience, clock_steady_ms()))
@@ -74,6 +74,7 @@ bool writer_decode(struct writer *writer, change_sink *sink, void *context, stru
         struct record record;
         struct row_change change;
         thread_give_way();
+        batch_prefetch(writer->batch, i + RECORDS_AHEAD);
         batch_record(writer->batch, i, &record);
         if (!decode_patiently(writer, &record, &change, error))
             return false;
