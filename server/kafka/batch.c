@@ -4,6 +4,7 @@
 #include "kafka/fetch.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 struct batch *batch_new(void) {
     return allocate(1, sizeof(struct batch));
@@ -25,21 +26,21 @@ size_t batch_size(const struct batch *batch) {
     return batch->size;
 }
 
-struct slice batch_look_ahead(const struct batch *batch, size_t index, size_t distance) {
+struct slice batch_key(const struct batch *batch, size_t index) {
+    return (struct slice){batch->messages[index]->key, batch->messages[index]->key_len};
+}
+
+void batch_prefetch(const struct batch *batch, size_t index) {
     enum { STRIDE = 3, MOST_LINES = 8 };
-    /* Each stage reads what the stage before it asked for, a stride ago. */
-    index += distance;
-    if (index + 2 * STRIDE >= batch->size)
-        return (struct slice){0};
-    const rd_kafka_message_t *const *ahead =
-        (const rd_kafka_message_t *const *)batch->messages + index;
-    __builtin_prefetch(ahead[2 * STRIDE]);
-    __builtin_prefetch((const char *)ahead[2 * STRIDE] + 2 * CACHE_LINE);
-    const rd_kafka_message_t *message = ahead[STRIDE];
+    if (index + STRIDE >= batch->size)
+        return;
+    /* A message says where its bytes are, so it is asked for a stride before them. */
+    const char *later = (const char *)batch->messages[index + STRIDE];
+    __builtin_prefetch(later);
+    __builtin_prefetch(later + 2 * CACHE_LINE);
+    const rd_kafka_message_t *message = batch->messages[index];
     __builtin_prefetch(message->key);
-    for (size_t at = 0; at < message->len && at < MOST_LINES * CACHE_LINE; at += CACHE_LINE)
-        __builtin_prefetch((const char *)message->payload + at);
-    return (struct slice){ahead[0]->key, ahead[0]->key_len};
+    prefetch(message->payload, MIN(message->len, MOST_LINES * CACHE_LINE));
 }
 
 void batch_record(const struct batch *batch, size_t index, struct record *record) {

@@ -16,9 +16,10 @@ size_t batch_size(const struct batch *batch);
 /* The record lasts until the batch is emptied, and has no headers yet. */
 void batch_record(const struct batch *batch, size_t index, struct record *record);
 
-/* The key of the record that comes a distance after this one, or null near the end. It also has the
- * processor fetch the records beyond that. */
-struct slice batch_look_ahead(const struct batch *batch, size_t index, size_t distance);
+struct slice batch_key(const struct batch *batch, size_t index);
+
+/* Has the processor fetch the records from this one on, if it is called for each in turn. */
+void batch_prefetch(const struct batch *batch, size_t index);
 
 /* Adds the headers, which last until the next such call. */
 bool batch_add_headers(struct batch *batch, size_t index, struct record *record,

@@ -123,7 +123,6 @@ static bool serve_one(struct connection *connection, struct call *call, int64_t 
     }
     connection->input.taken += message.size;
     shared->service->socket.requests++;
-    expect_lookup(call, backlog_pending(&connection->input));
     switch (dispatch(call, message)) {
     case DISPATCH_DONE:
         break;
@@ -151,7 +150,9 @@ static void serve(struct connection *connection) {
     call_begin(&call, connection->shared->service, connection->trusted, &connection->output.buffer);
     call.connection = connection;
     connection->behind = true;
-    for (unsigned served = 1; connection->behind && !is_full(connection); served++) {
+    for (size_t served = 1, expected = 0; connection->behind && !is_full(connection); served++) {
+        if (expected < served)
+            expected = served - 1 + expect_lookups(&call, backlog_pending(&connection->input));
         connection->behind = serve_one(connection, &call, start_us);
         if (served % REQUESTS_BETWEEN_CLOCK_READS == 0 &&
             clock_steady_us() - start_us > LIMIT_TURN_US)

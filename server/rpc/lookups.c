@@ -1,4 +1,5 @@
 /* get, mget and scan. */
+#include "base/memory.h"
 #include "rpc/methods.h"
 #include "rpc/rows.h"
 
@@ -45,19 +46,39 @@ static enum lookup_result failure_result(const struct call *call) {
                                                : LOOKUP_ERROR;
 }
 
-/* Has the memory that the next key needs fetched while earlier keys are answered. */
-static void expect_key(struct view *view, struct wire_reader *keys) {
-    struct ktable_bytes key;
-    if (wire_read_bytes(keys, &key))
-        view_expect(view, (struct slice){key.data, key.size});
+/* The reader is at the first of so many keys. */
+static void expect_keys(struct view *view, struct wire_reader reader, size_t count) {
+    struct slice keys[VIEW_LOOK_AHEAD];
+    size_t known = 0;
+    for (struct ktable_bytes key;
+         known < MIN(count, COUNT_OF(keys)) && wire_read_bytes(&reader, &key);)
+        keys[known++] = (struct slice){key.data, key.size};
+    view_expect(view, keys, known);
 }
 
-void expect_lookup(const struct call *call, struct ktable_bytes coming) {
+/* Steps past a request that has the params of a get. */
+static bool take_coming_key(struct wire_reader *coming, struct slice *key) {
     struct wire_request request;
-    struct ktable_bytes table;
-    if (call->view && wire_read_request(coming, &request) == WIRE_REQUEST &&
-        wire_read_bytes(&request.params, &table))
-        expect_key(call->view, &request.params);
+    struct ktable_bytes rest = {coming->at, (size_t)(coming->end - coming->at)};
+    struct ktable_bytes param;
+    if (wire_read_request(rest, &request) != WIRE_REQUEST ||
+        !wire_read_bytes(&request.params, &param) || !wire_read_bytes(&request.params, &param))
+        return false;
+    *key = (struct slice){param.data, param.size};
+    *coming = request.params;
+    return request.param_count == 2 || wire_read_value(coming, &param);
+}
+
+size_t expect_lookups(const struct call *call, struct ktable_bytes coming) {
+    if (!call->view)
+        return 0;
+    struct wire_reader reader = wire_reader_of(coming);
+    struct slice keys[VIEW_LOOK_AHEAD];
+    size_t count = 0;
+    while (count < COUNT_OF(keys) && take_coming_key(&reader, &keys[count]))
+        count++;
+    view_expect(call->view, keys, count);
+    return count;
 }
 
 /* Counts each key in `kinds`, by the kind of its row. */
@@ -65,10 +86,9 @@ static bool write_rows(struct lookup *lookup, struct wire_reader keys, size_t co
                        int64_t *kinds) {
     struct call *call = lookup->call;
     size_t start = call->reply->size;
-    struct wire_reader coming = keys;
-    for (size_t i = 0, expected = 0; i < count; i++) {
-        for (; count > 1 && expected < MIN(count, i + VIEW_LOOK_AHEAD); expected++)
-            expect_key(lookup->view, &coming);
+    for (size_t i = 0; i < count; i++) {
+        if (i % VIEW_LOOK_AHEAD == 0 && count - i > 1)
+            expect_keys(lookup->view, keys, count - i);
         if (call->reply->size - start > WIRE_MAX_MGET_BYTES)
             return fail(&call->error, ERROR_TOO_LARGE,
                         "the rows come to more than %ld MiB; ask for fewer at a time",

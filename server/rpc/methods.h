@@ -36,8 +36,9 @@ enum dispatch {
     DISPATCH_CONTROL, /* likewise, on the helper for controls */
 };
 
-/* A hint, for speed alone: these bytes, which may be anything, follow the next message. */
-void expect_lookup(const struct call *call, struct ktable_bytes coming);
+/* A hint, for speed alone: these bytes, which may be anything, come next. Returns how many requests
+ * of them it has dealt with. */
+size_t expect_lookups(const struct call *call, struct ktable_bytes coming);
 
 /* Answers one whole message. */
 enum dispatch dispatch(struct call *call, struct ktable_bytes message);

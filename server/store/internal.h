@@ -22,16 +22,11 @@ struct generation {
     uint64_t checked_commit_id; /* the one that the shortcuts are of */
 };
 
-/* Keys, between fetching a shortcut and fetching its entry. */
-enum { EXPECTATION_DELAY = VIEW_LOOK_AHEAD / 2 };
-
 struct view {
     struct generation *generation;
     struct cursor *cursor;
     bool filtered;
-    struct shortcuts *shortcuts;          /* if they hold for this commit */
-    uint64_t expected[EXPECTATION_DELAY]; /* the hashes last expected, as a ring */
-    size_t expected_count;
+    struct shortcuts *shortcuts; /* if they hold for this commit */
     struct manifest manifest;
     uint64_t manifest_commit_id;
     struct view *next_resting;

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -114,21 +115,34 @@ void shortcuts_add(struct shortcuts *shortcuts, uint64_t hash, struct entry entr
     guard_call(add, &(struct access){shortcuts, hash, .entry = entry});
 }
 
-void shortcuts_expect(const struct shortcuts *shortcuts, uint64_t hash) {
-    __builtin_prefetch(bucket_of(shortcuts, hash));
+struct expectation {
+    const struct shortcuts *shortcuts;
+    const uint64_t *hashes;
+    size_t count;
+};
+
+/* A prefetch waits for its page to be found, and only those in close succession wait together. So
+ * each loop does one thing for all the keys. */
+static void expect(void *argument) {
+    const struct expectation *expected = argument;
+    const struct shortcuts *shortcuts = expected->shortcuts;
+    for (size_t i = 0; i < expected->count; i++)
+        __builtin_prefetch(bucket_of(shortcuts, expected->hashes[i]));
+    struct slot slots[MOST_EXPECTED];
+    size_t count = 0;
+    for (size_t i = 0; i < expected->count; i++) {
+        const struct slot *slot = slot_of(shortcuts, expected->hashes[i]);
+        if (slot && slot->size)
+            slots[count++] = *slot;
+    }
+    for (size_t line = 0; line < LINES_AHEAD; line++)
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(shortcuts->origin + slots[i].distance +
+                               MIN(line * CACHE_LINE, slots[i].size - 1U));
 }
 
-static void expect_entry(void *argument) {
-    const struct access *access = argument;
-    const struct slot *slot = slot_of(access->shortcuts, access->hash);
-    for (size_t at = 0;
-         slot && slot->size && at < slot->size + CACHE_LINE - 1U && at < LINES_AHEAD * CACHE_LINE;
-         at += CACHE_LINE)
-        __builtin_prefetch(access->shortcuts->origin + slot->distance + at);
-}
-
-void shortcuts_expect_entry(const struct shortcuts *shortcuts, uint64_t hash) {
-    guard_call(expect_entry, &(struct access){shortcuts, .hash = hash});
+void shortcuts_expect(const struct shortcuts *shortcuts, const uint64_t *hashes, size_t count) {
+    guard_call(expect, &(struct expectation){shortcuts, hashes, count});
 }
 
 static void find(void *argument) {

@@ -21,9 +21,9 @@ void shortcuts_release(struct shortcuts *shortcuts);
 
 void shortcuts_add(struct shortcuts *shortcuts, uint64_t hash, struct entry entry);
 
-/* Have the processor fetch the shortcut, and a while later the entry that it leads to. */
-void shortcuts_expect(const struct shortcuts *shortcuts, uint64_t hash);
-void shortcuts_expect_entry(const struct shortcuts *shortcuts, uint64_t hash);
+/* Has the processor fetch the entries of so many keys, MOST_EXPECTED at most. */
+enum { MOST_EXPECTED = 32 };
+void shortcuts_expect(const struct shortcuts *shortcuts, const uint64_t *hashes, size_t count);
 
 /* False says nothing about the key. */
 bool shortcuts_find(const struct shortcuts *shortcuts, uint64_t hash, struct slice stored_key,

@@ -80,20 +80,29 @@ const struct manifest *view_manifest(const struct view *view) {
     return &view->manifest;
 }
 
-void view_expect(struct view *view, struct slice key) {
-    if (!view->filtered || key.size > PLAIN_KEY_MAX)
+_Static_assert((int)VIEW_LOOK_AHEAD <= (int)MOST_EXPECTED, "all of them may have a shortcut");
+
+void view_expect(struct view *view, const struct slice *keys, size_t count) {
+    if (!view->filtered)
         return;
     const struct filter *filter = &view->generation->filter;
-    struct stored_key room;
-    uint64_t hash = stored_key_hash(stored_key_make(&room, SPACE_ROWS, key));
-    __builtin_prefetch((const void *)filter_word(filter, hash));
-    if (!view->shortcuts)
-        return;
-    shortcuts_expect(view->shortcuts, hash);
-    uint64_t *earlier = &view->expected[view->expected_count++ % EXPECTATION_DELAY];
-    if (filter_may_hold(filter, *earlier))
-        shortcuts_expect_entry(view->shortcuts, *earlier);
-    *earlier = hash;
+    uint64_t hashes[VIEW_LOOK_AHEAD];
+    size_t hashed = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct stored_key room;
+        if (keys[i].size <= PLAIN_KEY_MAX)
+            hashes[hashed++] = stored_key_hash(stored_key_make(&room, SPACE_ROWS, keys[i]));
+    }
+    for (size_t i = 0; i < hashed; i++) {
+        __builtin_prefetch((const void *)filter_word(filter, hashes[i]));
+    }
+    size_t likely = 0;
+    for (size_t i = 0; i < hashed; i++) {
+        hashes[likely] = hashes[i];
+        likely += filter_may_hold(filter, hashes[i]); /* no branch, so that the reads overlap */
+    }
+    if (view->shortcuts)
+        shortcuts_expect(view->shortcuts, hashes, likely);
 }
 
 bool view_get(struct view *view, struct slice key, struct row *row, struct error *error) {

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* How it went with one message. */
 enum step {
@@ -155,6 +156,18 @@ static enum step handle(struct worker *worker, struct message *message, struct e
     return STEP_LATER;
 }
 
+/* Most streams join on the key. For the others, expecting it is only wasted. */
+static void look_ahead(struct worker *worker, const struct batch *batch, size_t index) {
+    batch_prefetch(batch, index + VIEW_LOOK_AHEAD);
+    if (index % VIEW_LOOK_AHEAD != 0 || worker->stream->table_count == 0)
+        return;
+    struct slice keys[VIEW_LOOK_AHEAD];
+    size_t count = MIN(COUNT_OF(keys), batch_size(batch) - index);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = batch_key(batch, index + i);
+    view_expect(worker->views[0], keys, count);
+}
+
 static enum step handle_all(struct worker *worker, struct pending *pending, struct error *error) {
     struct message message = {.batch = pending->batch};
     /* New orders are not kept waiting by a batch that is being sent one message at a time. */
@@ -164,10 +177,7 @@ static enum step handle_all(struct worker *worker, struct pending *pending, stru
         const struct record *record = &message.record;
         const char *last_topic = record->topic;
         message.index = pending->done;
-        /* Most streams join on the key. For the others this hint is only wasted. */
-        struct slice coming_key = batch_look_ahead(message.batch, message.index, VIEW_LOOK_AHEAD);
-        if (worker->stream->table_count > 0)
-            view_expect(worker->views[0], coming_key);
+        look_ahead(worker, message.batch, message.index);
         batch_record(message.batch, message.index, &message.record);
         if (!message.claim || record->topic != last_topic ||
             record->partition != message.claim->next.partition)
