@@ -6,7 +6,7 @@
 
 static bool parse_and_free(struct json_reader *reader, struct slice text, struct arena *arena,
                            struct value *value, struct error *error) {
-    static const struct picks everything = {.whole = true};
+    static const struct picks everything = {.rest = REST_TO_READ};
     struct picker picker;
     picker_init(&picker, &everything);
     bool parsed = json_read(reader, text, &picker.sink, error);

@@ -40,7 +40,7 @@ static void on_scalar(struct sink *sink, const struct value *scalar) {
 static void on_open(struct sink *sink, enum value_kind kind) {
     struct picker *picker = (struct picker *)sink;
     bool is_root = !picker->picking && !picker->packer.depth;
-    bool packs_all = picker->picks->whole && !picker->written_members.size;
+    bool packs_all = picker->picks->rest != REST_UNWANTED && !picker->written_members.size;
     if (is_root && kind == VALUE_OBJECT && !packs_all)
         picker->picking = true;
     else
@@ -69,8 +69,8 @@ static void on_close(struct sink *sink) {
 void picker_init(struct picker *picker, const struct picks *picks) {
     *picker = (struct picker){
         .sink = {on_start, on_scalar, on_open, on_member, on_close,
-                 .only_members = picks->whole && !picks->only_to_write ? NULL : &picks->fields,
-                 .written_members = picks->only_to_write ? &picker->written_members : NULL},
+                 .only_members = picks->rest == REST_TO_READ ? NULL : &picks->fields,
+                 .written_members = picks->rest == REST_TO_WRITE ? &picker->written_members : NULL},
         .fields = allocate(picks->fields.count, sizeof *picker->fields),
         .offsets = allocate(picks->fields.count, sizeof *picker->offsets),
         .picks = picks,

@@ -4,16 +4,22 @@
 #include "format/sink.h"
 #include "value/packer.h"
 
+/* How much is wanted of a root object, beside the fields. */
+enum rest {
+    REST_UNWANTED,
+    REST_TO_WRITE, /* only by picker_write_members, so JSON's text will do */
+    REST_TO_READ,
+};
+
 struct picks {
     struct name_set fields;
-    bool whole;         /* the root is wanted with all that is in it */
-    bool only_to_write; /* by picker_write_members, so JSON's text will do for it */
+    enum rest rest;
 };
 
 /* The results borrow from the picker and the source, until it is next started. */
 struct picker {
     struct sink sink;
-    struct value root;    /* an object has contents only if wanted whole, and not only to write */
+    struct value root;    /* an object has contents only with REST_TO_READ */
     struct value *fields; /* by their numbers in `picks`; NULL_MISSING where absent */
 
     const struct picks *picks;
@@ -32,7 +38,7 @@ void picker_free(struct picker *picker);
 /* Sets the results, after a reader has succeeded. */
 void picker_finish(struct picker *picker);
 
-/* Appends `"name":value,` for each member of a root object that was wanted whole. A picked field is
+/* Appends `"name":value,` for each member of a root object whose rest was wanted. A picked field is
  * written as it was read, so that a name repeated inside it cannot carry what nobody has seen. */
 void picker_write_members(const struct picker *picker, const struct name_set *left_out,
                           struct buffer *json);

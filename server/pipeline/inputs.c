@@ -93,7 +93,7 @@ static struct value whole_key(struct inputs *inputs, struct slice bytes) {
     const struct value *root = &inputs->key.picker.root;
     if (bytes.data && (format->kind == FORMAT_JSON || format->kind == FORMAT_CSV))
         return value_text(format_source_text(format, bytes));
-    if (!value_is_container(root) || !inputs->names->key.picks.whole)
+    if (!value_is_container(root) || inputs->names->key.picks.rest == REST_UNWANTED)
         return *root;
     inputs->key_json.size = 0;
     json_write_sorted(&inputs->key_json, root, &inputs->evaluation.scratch);

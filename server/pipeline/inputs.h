@@ -33,7 +33,7 @@ void inputs_start(struct inputs *inputs, const struct record *record);
 bool inputs_read_key(struct inputs *inputs, struct slice key);
 bool inputs_read_value(struct inputs *inputs, struct slice value);
 
-/* The value that was read. An object has contents only if it is picked whole. */
+/* The value that was read. An object has contents only with REST_TO_READ. */
 static inline const struct value *inputs_value(const struct inputs *inputs) {
     return &inputs->value.picker.root;
 }

@@ -37,7 +37,8 @@ static bool bind_field(struct part *part, const struct path_step *step, struct b
 
 void names_read_whole_key(struct names *names) {
     names->reads_key = true;
-    names->key.picks.whole = names->key.format.kind == FORMAT_AVRO; /* it has no text of its own */
+    if (names->key.format.kind == FORMAT_AVRO) /* it has no text of its own */
+        names->key.picks.rest = REST_TO_READ;
 }
 
 static bool bind_key(struct names *names, const struct path_step *step, struct binding *binding,

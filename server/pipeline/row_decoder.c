@@ -73,7 +73,7 @@ static bool compile(struct row_format *format, struct settings section,
         return false;
     if (!format->key)
         names_read_whole_key(names);
-    names->value.picks.whole = !format->value;
+    names->value.picks.rest = format->value ? REST_UNWANTED : REST_TO_READ;
     if (format->value)
         format->operation = name_set_add(&names->value.picks.fields, SLICE("op"));
     return true;

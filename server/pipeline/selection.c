@@ -35,14 +35,14 @@ static bool parse_exceptions(struct selection *selection, struct lexer *lexer, s
 }
 
 static bool parse_star(struct selection *selection, struct lexer *lexer, struct part *value) {
-    if (value->picks.whole)
+    if (value->picks.rest != REST_UNWANTED)
         return fail(lexer->error, ERROR_INVALID, "`*` appears twice");
     if (!format_has_fields(&value->format))
         return fail(lexer->error, ERROR_INVALID,
                     "`*` has no fields to give, because value_format is %s; select `value`",
                     format_kind_name(value->format.kind));
-    value->picks.whole = value->needs_object = true;
-    value->picks.only_to_write = value->format.kind == FORMAT_JSON;
+    value->needs_object = true;
+    value->picks.rest = value->format.kind == FORMAT_JSON ? REST_TO_WRITE : REST_TO_READ;
     add_column(selection, (struct column){0});
     return !lexer_accept(lexer, "except") || parse_exceptions(selection, lexer, value);
 }

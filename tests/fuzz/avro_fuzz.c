@@ -7,7 +7,7 @@
 #include "value/json_writer.h"
 
 static void read_record(const struct avro_type *type, struct slice record, struct arena *arena) {
-    static const struct picks everything = {.whole = true};
+    static const struct picks everything = {.rest = REST_TO_READ};
     struct picker picker;
     struct buffer room = {0};
     struct error error;

@@ -10,7 +10,7 @@
 
 static struct json_reader *reader;
 static struct picks picks[3] = {
-    {.whole = true}, {.whole = false}, {.whole = true, .only_to_write = true}};
+    {.rest = REST_TO_READ}, {.rest = REST_UNWANTED}, {.rest = REST_TO_WRITE}};
 static struct picker whole, picked, copied, again;
 static struct buffer first, second, row;
 
