@@ -111,7 +111,7 @@ bool worker_claim_own_share(struct worker *worker, struct error *error) {
     size_t count = 0;
     for (size_t i = worker->index; i < options->partition_count; i += (size_t)options->threads)
         share[count++] = options->partitions[i];
-    bool claimed = options->partition_count == 0 || claim_all(worker, share, count, error);
+    bool claimed = stream_joins_group(options) || claim_all(worker, share, count, error);
     free(share);
     return claimed;
 }

@@ -64,7 +64,7 @@ static void renew_offsets(struct worker *worker) {
 
 bool worker_commit(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
-    if (options->partition_count > 0 && clock_steady_ms() >= worker->renewal_due_ms)
+    if (!stream_joins_group(options) && clock_steady_ms() >= worker->renewal_due_ms)
         renew_offsets(worker);
     if (worker->verdicts_since_commit == 0)
         return true;

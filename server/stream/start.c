@@ -18,7 +18,7 @@ bool may_read(const struct stream_options *options, struct position partition) {
         if (options->partitions[i].partition == partition.partition &&
             strcmp(options->partitions[i].topic, partition.topic) == 0)
             return true;
-    return options->partition_count == 0;
+    return stream_joins_group(options);
 }
 
 static struct commit *commits_of(const struct stream_options *options,

@@ -33,6 +33,10 @@ struct stream_options {
     int64_t freshness_ms;       /* 0 is strict */
 };
 
+static inline bool stream_joins_group(const struct stream_options *options) {
+    return options->partition_count == 0;
+}
+
 struct stream;
 
 /* Starts the workers. tables[i] is the table named by pipeline_table_name(pipeline, i); the array

@@ -35,7 +35,7 @@ static bool watch(struct stream *stream, struct probe *probe, const char *topic,
     }
     bool is_source = stream_source_index(stream, topic) < stream->options->from_count;
     bool grew = published->partition_count && facts.partition_count > published->partition_count;
-    if (is_source && grew)
+    if (is_source && grew && stream_joins_group(stream->options))
         stream_issue_orders(stream);
     if (answered)
         topic_facts_copy(published, &facts);

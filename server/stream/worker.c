@@ -43,7 +43,7 @@ static void choose_instance_id(struct worker *worker) {
 
 static bool open_consumer(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
-    bool joins = options->partition_count == 0;
+    bool joins = stream_joins_group(options);
     const char *id = joins ? worker->instance_id : NULL;
     worker->consumer =
         consumer_open(worker->stream->subject, &options->kafka, options->group, id, error);
@@ -135,7 +135,7 @@ static bool follow_orders(struct worker *worker, enum ending *ending, struct err
     monitor_enter(&stream->monitor);
     uint64_t orders = stream->orders;
     /* librdkafka asks for a rebalance only if this very consumer saw the topic before it grew. */
-    bool outgrown = stream->options->partition_count == 0 &&
+    bool outgrown = stream_joins_group(stream->options) &&
                     count_source_partitions(stream) > worker->source_partitions;
     *ending = stream->topics_edition != worker->topics_edition        ? ENDING_TOPICS_GONE
               : stream->stopping || stream->standing_down || outgrown ? ENDING_ORDERLY
@@ -184,7 +184,7 @@ static void note_failure(struct worker *worker, const struct error *error) {
 static void end_session(struct worker *worker, bool failed) {
     struct stream *stream = worker->stream;
     worker_drop_backlog(worker);
-    bool is_member = stream->options->partition_count == 0;
+    bool is_member = stream_joins_group(stream->options);
     bool outdated = worker->consumer && consumer_missed_a_topic(worker->consumer);
     monitor_enter(&stream->monitor);
     bool leaves =
