@@ -7,13 +7,6 @@
 
 enum { LOOK_MS = 1000 };
 
-bool patience_wants_a_look(struct patience *patience, int64_t now_ms) {
-    if (now_ms < patience->look_due_ms)
-        return false;
-    patience->look_due_ms = now_ms + LOOK_MS;
-    return true;
-}
-
 /* Changes when a partition that is short of its goal moves. 0 if there is none. */
 static uint64_t mark_of(const struct patience *patience, const struct supply *partitions) {
     uint64_t mark = 0;
@@ -35,8 +28,8 @@ static void set_goals(struct patience *patience, const struct supply *partitions
     patience->idle_looks = 0;
 }
 
-bool patience_lasts(struct patience *patience, const struct supply *partitions, size_t count,
-                    int64_t least_looks) {
+static bool judge(struct patience *patience, const struct supply *partitions, size_t count,
+                  int64_t least_looks) {
     bool same_partitions = count > 0 && count == patience->count;
     uint64_t mark = same_partitions ? mark_of(patience, partitions) : 0;
     if (mark == 0) {
@@ -52,6 +45,18 @@ bool patience_lasts(struct patience *patience, const struct supply *partitions, 
     patience->extra_looks = patience->idle_looks;
     patience->idle_looks = 0;
     return false;
+}
+
+bool patience_lasts(struct patience *patience, int64_t now_ms, const struct supplier *supplier) {
+    if (now_ms < patience->look_due_ms)
+        return true;
+    patience->look_due_ms = now_ms + LOOK_MS;
+    struct supply *partitions = allocate(supplier->partition_count, sizeof *partitions);
+    for (size_t i = 0; i < supplier->partition_count; i++)
+        partitions[i] = supplier->look(supplier->context, i);
+    bool lasts = judge(patience, partitions, supplier->partition_count, supplier->least_looks);
+    free(partitions);
+    return lasts;
 }
 
 void patience_free(struct patience *patience) {

@@ -26,13 +26,16 @@ struct supply {
     int64_t fetched; /* by librdkafka's own account */
 };
 
-/* True once a second at most, so that time spent on other work does not count as waiting. */
-bool patience_wants_a_look(struct patience *patience, int64_t now_ms);
+struct supplier {
+    struct supply (*look)(void *context, size_t partition);
+    void *context;
+    size_t partition_count;
+    int64_t least_looks;
+};
 
 /* False once so many looks have found no progress, and the consumer is to be replaced. On a slow
  * link one fetch can take that long, so the next consumer gets more, until the goals are reached.
- */
-bool patience_lasts(struct patience *patience, const struct supply *partitions, size_t count,
-                    int64_t least_looks);
+ * It looks once a second at most, so that time spent on other work does not count as waiting. */
+bool patience_lasts(struct patience *patience, int64_t now_ms, const struct supplier *supplier);
 
 void patience_free(struct patience *patience);

@@ -1,5 +1,4 @@
 /* The partitions that a worker holds: how it comes by them, and which of them it fetches. */
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "stream/start.h"
@@ -87,22 +86,21 @@ bool worker_read_claims(struct worker *worker, struct error *error) {
     return reading;
 }
 
-bool worker_check_supply(struct worker *worker, struct error *error) {
-    if (!patience_wants_a_look(&worker->patience, clock_steady_ms()))
-        return true;
-    struct supply *supplies = allocate(worker->claim_count, sizeof *supplies);
+static struct supply look_at_claim(void *context, size_t index) {
+    struct worker *worker = context;
+    const struct claim *claim = &worker->claims[index];
     monitor_enter(&worker->stream->monitor);
-    for (size_t i = 0; i < worker->claim_count; i++) {
-        const struct claim *claim = &worker->claims[i];
-        if (!holds_back(worker, claim) && !worker->stream->topic_trouble.text[0])
-            supplies[i] =
-                consumer_supply(worker->consumer, claim->next, worker_end_of(worker, claim));
-    }
+    bool awaited = !holds_back(worker, claim) && !worker->stream->topic_trouble.text[0];
+    int64_t end = awaited ? worker_end_of(worker, claim) : 0;
     monitor_leave(&worker->stream->monitor);
-    bool lasts =
-        patience_lasts(&worker->patience, supplies, worker->claim_count, CONSUMER_PATIENCE_SECONDS);
-    free(supplies);
-    return lasts || fail(error, ERROR_UNAVAILABLE, "the messages of a partition are not arriving");
+    return consumer_supply(worker->consumer, claim->next, end);
+}
+
+bool worker_check_supply(struct worker *worker, int64_t now_ms, struct error *error) {
+    struct supplier consumer = {look_at_claim, worker, worker->claim_count,
+                                CONSUMER_PATIENCE_SECONDS};
+    return patience_lasts(&worker->patience, now_ms, &consumer) ||
+           fail(error, ERROR_UNAVAILABLE, "the messages of a partition are not arriving");
 }
 
 bool worker_claim_own_share(struct worker *worker, struct error *error) {

@@ -141,5 +141,5 @@ bool worker_turn(struct worker *worker, struct error *error) {
         worker_explain_waiting(worker);
         worker_report(worker);
     }
-    return !wants_more || worker_check_supply(worker, error);
+    return !wants_more || worker_check_supply(worker, now_ms, error);
 }

@@ -104,7 +104,7 @@ int64_t worker_end_of(const struct worker *worker, const struct claim *claim);
 bool worker_read_claims(struct worker *worker, struct error *error);
 
 /* Called after a fetch that brought nothing. False if a partition's fetches are stuck. */
-bool worker_check_supply(struct worker *worker, struct error *error);
+bool worker_check_supply(struct worker *worker, int64_t now_ms, struct error *error);
 
 /* Moves claims up to the ends that were reached. Every record fetched must have a verdict. */
 void worker_pass_markers(struct worker *worker);

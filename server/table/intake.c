@@ -1,28 +1,26 @@
 /* Records fetched from the topic and decoded, whichever way they are then stored. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "table/writer.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 enum { DECODE_RETRY_MS = 200, READER_PATIENCE_SECONDS = 30, RECORDS_AHEAD = 4 };
 
+static struct supply look_at_partition(void *context, size_t partition) {
+    const struct writer *writer = context;
+    return reader_supply(writer->reader, (int32_t)partition,
+                         writer->round.facts.ranges[partition].end);
+}
+
 static bool check_supply(struct writer *writer, struct error *error) {
-    if (!patience_wants_a_look(&writer->patience, clock_steady_ms()))
-        return true;
-    const struct topic_facts *facts = &writer->round.facts;
-    int32_t count = MIN(facts->partition_count, reader_partition_count(writer->reader));
-    struct supply *supplies = allocate((size_t)count, sizeof *supplies);
-    for (int32_t i = 0; i < count; i++)
-        supplies[i] = reader_supply(writer->reader, i, facts->ranges[i].end);
-    bool lasts =
-        patience_lasts(&writer->patience, supplies, (size_t)count, READER_PATIENCE_SECONDS);
-    free(supplies);
-    return lasts || fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
-                         writer->manifest.topic);
+    int32_t count =
+        MIN(writer->round.facts.partition_count, reader_partition_count(writer->reader));
+    struct supplier reader = {look_at_partition, writer, (size_t)count, READER_PATIENCE_SECONDS};
+    return patience_lasts(&writer->patience, clock_steady_ms(), &reader) ||
+           fail(error, ERROR_UNAVAILABLE, "the records of topic %s are not arriving",
+                writer->manifest.topic);
 }
 
 bool writer_fetch(struct writer *writer, int timeout_ms, bool *moved, struct error *error) {

@@ -5,15 +5,26 @@
 enum { LEAST_LOOKS = 30, FOR_EVER = 1000 };
 
 static struct patience patience;
+static int64_t now_ms;
 
 static void tear_down(void) {
     patience_free(&patience);
 }
 
+static struct supply look(void *partitions, size_t index) {
+    return ((struct supply *)partitions)[index];
+}
+
+static bool lasts_after(int64_t wait_ms, struct supply *partitions, size_t count) {
+    now_ms += wait_ms;
+    return patience_lasts(&patience, now_ms,
+                          &(struct supplier){look, partitions, count, LEAST_LOOKS});
+}
+
 /* Moves each partition on by its step after every look. Returns how many looks it lasted. */
 static int looks_lasted(struct supply partitions[2], const struct supply steps[2]) {
     int looks = 0;
-    for (; looks < FOR_EVER && patience_lasts(&patience, partitions, 2, LEAST_LOOKS); looks++) {
+    for (; looks < FOR_EVER && lasts_after(1000, partitions, 2); looks++) {
         for (int i = 0; i < 2; i++) {
             partitions[i].reached += steps[i].reached;
             partitions[i].fetched += steps[i].fetched;
@@ -57,15 +68,17 @@ Test(patience, a_fetch_position_from_before_a_rewind_hides_nothing) {
 
 Test(patience, each_new_consumer_gets_longer_until_one_catches_up) {
     cr_assert_eq(looks_lasted(PAIR({0, 9, 0}, {0, 0, 0}), STILL), LEAST_LOOKS);
-    cr_assert(patience_lasts(&patience, NULL, 0, LEAST_LOOKS)); /* while it joins its group */
+    cr_assert(lasts_after(1000, NULL, 0)); /* while it joins its group */
     cr_assert_eq(looks_lasted(PAIR({0, 9, 0}, {0, 0, 0}), STILL), 2 * LEAST_LOOKS);
     cr_assert_eq(looks_lasted(PAIR({9, 9, 9}, {0, 0, 0}), STILL), FOR_EVER);
     cr_assert_eq(looks_lasted(PAIR({9, 20, 9}, {0, 0, 0}), STILL), LEAST_LOOKS);
 }
 
 Test(patience, a_long_absence_is_one_look) {
-    cr_assert(patience_wants_a_look(&patience, 5000));
-    cr_assert_not(patience_wants_a_look(&patience, 5999));
-    cr_assert(patience_wants_a_look(&patience, 900000));
-    cr_assert_not(patience_wants_a_look(&patience, 900001));
+    struct supply *stuck = PAIR({0, 9, 0}, {0});
+    cr_assert(lasts_after(1000, stuck, 2));
+    cr_assert(lasts_after(900000, stuck, 2));
+    for (int millisecond = 1; millisecond < 1000; millisecond++)
+        cr_assert(lasts_after(1, stuck, 2));
+    cr_assert_eq(looks_lasted(stuck, STILL), LEAST_LOOKS - 2);
 }
