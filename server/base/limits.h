@@ -55,5 +55,6 @@
 #define LIMIT_STOP_MS 4500               /* from a stop signal to the exit, whatever Kafka does */
 #define LIMIT_ERROR_TEXT 640             /* bytes of a sentence: two topic names and a cause */
 #define LIMIT_BATCH_RECORDS 2000         /* records fetched, confirmed and processed together */
+#define LIMIT_EXPECTED_KEYS 32           /* whose rows are fetched from memory together */
 #define LIMIT_SHORTCUT_ENTRIES 100000000 /* written at random, so they must fit in memory */
 #define LIMIT_SORT_BYTES (16 * MIB)      /* rows sorted in memory before they go to a run on disk */

@@ -48,7 +48,7 @@ static enum lookup_result failure_result(const struct call *call) {
 
 /* The reader is at the first of so many keys. */
 static void expect_keys(struct view *view, struct wire_reader reader, size_t count) {
-    struct slice keys[VIEW_LOOK_AHEAD];
+    struct slice keys[LIMIT_EXPECTED_KEYS];
     size_t known = 0;
     for (struct ktable_bytes key;
          known < MIN(count, COUNT_OF(keys)) && wire_read_bytes(&reader, &key);)
@@ -73,7 +73,7 @@ size_t expect_lookups(const struct call *call, struct ktable_bytes coming) {
     if (!call->view)
         return 0;
     struct wire_reader reader = wire_reader_of(coming);
-    struct slice keys[VIEW_LOOK_AHEAD];
+    struct slice keys[LIMIT_EXPECTED_KEYS];
     size_t count = 0;
     while (count < COUNT_OF(keys) && take_coming_key(&reader, &keys[count]))
         count++;
@@ -87,7 +87,7 @@ static bool write_rows(struct lookup *lookup, struct wire_reader keys, size_t co
     struct call *call = lookup->call;
     size_t start = call->reply->size;
     for (size_t i = 0; i < count; i++) {
-        if (i % VIEW_LOOK_AHEAD == 0 && count - i > 1)
+        if (i % LIMIT_EXPECTED_KEYS == 0 && count - i > 1)
             expect_keys(lookup->view, keys, count - i);
         if (call->reply->size - start > WIRE_MAX_MGET_BYTES)
             return fail(&call->error, ERROR_TOO_LARGE,

@@ -128,7 +128,7 @@ static void expect(void *argument) {
     const struct shortcuts *shortcuts = expected->shortcuts;
     for (size_t i = 0; i < expected->count; i++)
         __builtin_prefetch(bucket_of(shortcuts, expected->hashes[i]));
-    struct slot slots[MOST_EXPECTED];
+    struct slot slots[LIMIT_EXPECTED_KEYS];
     size_t count = 0;
     for (size_t i = 0; i < expected->count; i++) {
         const struct slot *slot = slot_of(shortcuts, expected->hashes[i]);

@@ -21,8 +21,7 @@ void shortcuts_release(struct shortcuts *shortcuts);
 
 void shortcuts_add(struct shortcuts *shortcuts, uint64_t hash, struct entry entry);
 
-/* Has the processor fetch the entries of so many keys, MOST_EXPECTED at most. */
-enum { MOST_EXPECTED = 32 };
+/* Has the processor fetch the entries of so many keys, LIMIT_EXPECTED_KEYS at most. */
 void shortcuts_expect(const struct shortcuts *shortcuts, const uint64_t *hashes, size_t count);
 
 /* False says nothing about the key. */

@@ -80,13 +80,11 @@ const struct manifest *view_manifest(const struct view *view) {
     return &view->manifest;
 }
 
-_Static_assert((int)VIEW_LOOK_AHEAD <= (int)MOST_EXPECTED, "all of them may have a shortcut");
-
 void view_expect(struct view *view, const struct slice *keys, size_t count) {
     if (!view->filtered)
         return;
     const struct filter *filter = &view->generation->filter;
-    uint64_t hashes[VIEW_LOOK_AHEAD];
+    uint64_t hashes[LIMIT_EXPECTED_KEYS];
     size_t hashed = 0;
     for (size_t i = 0; i < count; i++) {
         struct stored_key room;

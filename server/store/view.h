@@ -17,9 +17,8 @@ const struct manifest *view_manifest(const struct view *view);
 /* A key without a row gives ROW_ABSENT. */
 bool view_get(struct view *view, struct slice key, struct row *row, struct error *error);
 
-/* Says that these keys, of which there are so many at most, will probably be asked for next. Their
+/* Says that these keys, LIMIT_EXPECTED_KEYS at most, will probably be asked for next. Their
  * rows are fetched from memory side by side, which takes little longer than fetching one. */
-enum { VIEW_LOOK_AHEAD = 32 };
 void view_expect(struct view *view, const struct slice *keys, size_t count);
 
 /* Returns false to end the scan. */

@@ -158,10 +158,10 @@ static enum step handle(struct worker *worker, struct message *message, struct e
 
 /* Most streams join on the key. For the others, expecting it is only wasted. */
 static void look_ahead(struct worker *worker, const struct batch *batch, size_t index) {
-    batch_prefetch(batch, index + VIEW_LOOK_AHEAD);
-    if (index % VIEW_LOOK_AHEAD != 0 || worker->stream->table_count == 0)
+    batch_prefetch(batch, index + LIMIT_EXPECTED_KEYS);
+    if (index % LIMIT_EXPECTED_KEYS != 0 || worker->stream->table_count == 0)
         return;
-    struct slice keys[VIEW_LOOK_AHEAD];
+    struct slice keys[LIMIT_EXPECTED_KEYS];
     size_t count = MIN(COUNT_OF(keys), batch_size(batch) - index);
     for (size_t i = 0; i < count; i++)
         keys[i] = batch_key(batch, index + i);

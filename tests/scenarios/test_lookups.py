@@ -1,6 +1,7 @@
 """What the socket answers."""
 
 import json
+import random
 
 import msgpack
 import pytest
@@ -114,6 +115,30 @@ def test_pipelined_requests_are_all_answered_before_the_close(serve_rows):
         wire.finish_sending()
         assert sorted(iter(wire.reply, None)) == [(n, None, 1) for n in asked]
     assert server.table("t")["lookups"]["found"] == len(asked)
+
+
+def test_looking_ahead_at_pipelined_requests_changes_no_answer(serve_rows):
+    rows = {f"key{n}": n for n in range(0, 200, 2)} | {"long" * 200: -1}
+    server = serve_rows(rows.items())
+    rng = random.Random(1)
+    sent, due = b"", []
+    for number in range(3000):
+        keys = rng.choices([*rows, *(f"key{n}" for n in range(1, 200, 2))], k=rng.randrange(1, 70))
+        found = [rows.get(key) for key in keys]
+        usual = (("get", "t", keys[0]), None, found[0])
+        others = [
+            (("get", "t", keys[0], {"stale": True}), None, found[0]),
+            (("mget", "t", keys), None, found),
+            (("get", "other", keys[0]), "no_table", None),
+            (("get", "t"), "bad_request", None),
+            (("get", "t", keys[0], {}, "more"), "bad_request", None),
+        ]
+        call, *reply = usual if rng.random() < 0.9 else rng.choice(others)
+        sent += request(number, *call)
+        due.append((number, *reply))
+    with Wire(server) as wire:
+        wire.send(sent)
+        assert [wire.reply() for _ in due] == due
 
 
 @pytest.mark.slow

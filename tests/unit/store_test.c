@@ -288,6 +288,7 @@ static bool notices_damage(bool before_the_check) {
     struct view *view = noticed ? NULL : generation_view(damaged, &error);
     for (int number = 0; view && !noticed && number < KEYS; number++) {
         struct row row;
+        view_expect(view, (struct slice[]){key_of(number)}, 1);
         noticed = !view_get(view, key_of(number), &row, &error);
         cr_assert(noticed || is_expected(number, &row), "key %d, seed %u", number, seed);
     }
