@@ -90,8 +90,14 @@ static void try_table(const struct table_options *table, int *failures) {
 /* The id is no worker's, so none is fenced. */
 static void try_transactions(struct trial *trial, const struct stream_options *stream) {
     char *id = text_of("%s-check", stream->group);
-    struct producer_options options = {trial->subject,        trial->settings, &stream->to, 1, MIB,
-                                       .transactional_id = id};
+    struct producer_options options = {
+        .subject = trial->subject,
+        .settings = trial->settings,
+        .topics = &stream->to,
+        .topic_count = 1,
+        .batch_bytes = MIB,
+        .transactional_id = id,
+    };
     struct producer *producer = producer_open(&options, &trial->cause);
     report(trial, producer != NULL, "transactions with ids that start with", stream->group);
     producer_close(producer);

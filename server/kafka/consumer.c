@@ -62,8 +62,15 @@ struct consumer *consumer_open(const char *subject, const struct settings *setti
     const struct property required[] = {
         {"group.id", group}, {INSTANCE_ID_PROPERTY, instance_id}, FOLLOW_FETCHING, {0}};
     struct consumer *consumer = allocate(1, sizeof *consumer);
-    struct client_options options = {subject,  RD_KAFKA_CONSUMER, settings, preferred,
-                                     required, add_callbacks,     consumer};
+    struct client_options options = {
+        .subject = subject,
+        .type = RD_KAFKA_CONSUMER,
+        .settings = settings,
+        .preferred = preferred,
+        .required = required,
+        .add_callbacks = add_callbacks,
+        .owner = consumer,
+    };
     consumer->client = client_open(&options, error);
     if (!consumer->client) {
         free(consumer);

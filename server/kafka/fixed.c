@@ -22,7 +22,8 @@ const struct fixed_property fixed_properties[] = {
     {"request.required.acks", "-1", DELIVERY},
     {"delivery.report.only.error", "false", DELIVERY},
     {"enable.partition.eof", NULL, "it shows where a partition ends, past transaction markers"},
-    {"statistics.interval.ms", NULL, "they show whether fetching is stuck, and go nowhere else"},
+    {"statistics.interval.ms", NULL,
+     "statistics show whether fetching is stuck, and go nowhere else"},
     {"group.id", NULL, "a stream's `group` names its group, and tables have none"},
     {"transactional.id", NULL, "`guarantee = exactly_once` gives each worker its own"},
 #if HAS_GROUP_PROTOCOLS

@@ -89,9 +89,15 @@ static bool open_client(struct producer *producer, const struct producer_options
     };
     const struct property required[] = {
         {"transactional.id", options->transactional_id}, {"batch.size", batch_bytes.text}, {0}};
-    struct client_options client = {options->subject, RD_KAFKA_PRODUCER, options->settings,
-                                    preferred,        required,          add_callbacks,
-                                    producer};
+    struct client_options client = {
+        .subject = options->subject,
+        .type = RD_KAFKA_PRODUCER,
+        .settings = options->settings,
+        .preferred = preferred,
+        .required = required,
+        .add_callbacks = add_callbacks,
+        .owner = producer,
+    };
     producer->client = client_open(&client, error);
     return producer->client != NULL;
 }

@@ -39,8 +39,14 @@ static struct reader *open_with(const char *subject, const struct settings *sett
         {"fetch.queue.backoff.ms", HAS_FETCH_QUEUE_BACKOFF ? "1" : NULL}, {0}};
     const struct property required[] = {{"isolation.level", isolation}, FOLLOW_FETCHING, {0}};
     struct reader *reader = allocate(1, sizeof *reader);
-    struct client_options options = {subject,   RD_KAFKA_CONSUMER,    settings,
-                                     preferred, .required = required, .owner = reader};
+    struct client_options options = {
+        .subject = subject,
+        .type = RD_KAFKA_CONSUMER,
+        .settings = settings,
+        .preferred = preferred,
+        .required = required,
+        .owner = reader,
+    };
     reader->client = client_open(&options, error);
     if (!reader->client) {
         free(reader);
