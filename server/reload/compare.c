@@ -21,8 +21,7 @@ static bool has_newer_record(struct entry replayed, const struct manifest *store
 }
 
 static bool has_expired(const struct row *row, const struct topic_facts *facts) {
-    return row->kind != ROW_ABSENT && facts->settings.expires &&
-           row->partition < facts->partition_count &&
+    return row->kind != ROW_ABSENT && row->partition < facts->partition_count &&
            row->offset < facts->ranges[row->partition].start;
 }
 

@@ -40,8 +40,6 @@ bool rules_same_log(const struct manifest *manifest, const struct topic_facts *f
 
 bool rules_nothing_expired(const struct manifest *manifest, const struct topic_facts *facts,
                            struct error *why) {
-    if (facts->settings.known && !facts->settings.expires)
-        return true;
     for (int32_t partition = 0; partition < facts->partition_count; partition++)
         if (facts->ranges[partition].start > bookmark_of(manifest, partition))
             return fail(why, ERROR_NOT_FOUND,

@@ -15,7 +15,8 @@ bool rules_same_recipe(const struct manifest *manifest, const struct table_optio
 bool rules_same_log(const struct manifest *manifest, const struct topic_facts *facts,
                     struct error *why);
 
-/* Retention has removed no record that is still to be read. */
+/* Retention has removed no record that is still to be read. The topic's present policy does not
+ * matter: compaction never moves a log's start, and retention may have been turned off since. */
 bool rules_nothing_expired(const struct manifest *manifest, const struct topic_facts *facts,
                            struct error *why);
 

@@ -19,6 +19,7 @@ from confluent_kafka import (
     TopicPartition,
 )
 from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin._config import AlterConfigOpType, ConfigEntry, ConfigResource
 from confluent_kafka.cimpl import NewPartitions, NewTopic
 
 from harness.waiting import PATIENCE, wait_until
@@ -159,6 +160,19 @@ class Kafka:
     def grow_topic(self, topic: str, partitions: int) -> None:
         self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
         self._wait_for_partitions(topic, partitions)
+
+    def compact_from_now_on(self, topic: str) -> None:
+        entry = ConfigEntry(
+            "cleanup.policy", "compact", incremental_operation=AlterConfigOpType.SET
+        )
+        resource = ConfigResource("topic", topic, incremental_configs=[entry])
+        self.admin.incremental_alter_configs([resource])[resource].result()
+
+        def is_compacted() -> bool:
+            settings = self.admin.describe_configs([resource])[resource].result()
+            return bool(settings[entry.name].value == entry.value)
+
+        wait_until(is_compacted, f"{topic} to be compacted")
 
     def empty_partition(self, topic: str, partition: int) -> None:
         """As retention would: its start moves up to its end."""

@@ -254,6 +254,14 @@ def test_verify_tells_a_topic_that_moved_on_from_one_that_differs(serving):
         assert "48 equal, 3 written since, 0 expired, 0 different" in said
 
 
+def test_verify_counts_expired_rows_whatever_the_topics_policy_is_now(serving):
+    listing = serving(partitions=1, config={"cleanup.policy": "delete"})
+    listing.server.stop()
+    listing.kafka.empty_partition(listing.topic, 0)
+    listing.kafka.compact_from_now_on(listing.topic)
+    assert "50 expired, 0 different" in listing.server.ktabled("verify", "--topic").stdout
+
+
 @pytest.mark.slow
 def test_verify_finds_a_delete_that_compaction_has_purged(serving):
     eager = {"segment.ms": 100, "min.cleanable.dirty.ratio": 0, "delete.retention.ms": 100}

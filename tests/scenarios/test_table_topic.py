@@ -102,6 +102,7 @@ def test_retention_passing_its_offset_fails_it_until_a_rebuild(kafka, new_server
         kafka.empty_partition(gate.topic, 0)
         gate.block(["waiting"])
     tag = gate.assert_holds_back("failed", "retention removed")
+    kafka.compact_from_now_on(gate.topic)  # which brings nothing back
     gate.server.restart()
     assert gate.server.wait_table("list", state="failed")["rows"] >= 1
 
