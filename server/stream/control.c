@@ -4,6 +4,7 @@
 #include "stream/internal.h"
 #include "stream/start.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -36,12 +37,11 @@ static bool issue_and_await_orders(struct stream *stream) {
 static bool check_partition(struct stream *stream, const char *topic, int32_t partition,
                             struct error *error) {
     size_t source = stream_source_index(stream, topic);
-    if (source == stream->options->from_count)
-        return fail(error, ERROR_INVALID, "%s does not read that topic", stream->subject);
+    assert(source < stream->options->from_count);
     monitor_enter(&stream->monitor);
     int32_t known = stream->sources[source].partition_count;
     monitor_leave(&stream->monitor);
-    if (partition != PARTITION_ALL && (partition < 0 || (known && partition >= known)))
+    if (known && partition >= known)
         return fail(error, ERROR_INVALID, "topic %s has no partition %d", topic, partition);
     return partition == PARTITION_ALL ||
            may_read(stream->options, (struct position){topic, partition, 0}) ||
@@ -145,6 +145,19 @@ static bool check_offset(struct stream *stream, struct consumer *consumer, struc
     return valid;
 }
 
+static bool check_positions(struct stream *stream, struct consumer *consumer,
+                            const struct position *positions, size_t count, struct error *error) {
+    for (size_t i = 0; i < count; i++) {
+        const char *topic = positions[i].topic;
+        bool same_topic = i > 0 && topic == positions[i - 1].topic;
+        if (!check_offset(stream, consumer, positions[i], error) ||
+            !(same_topic ||
+              check_none_left_out(consumer, stream->options, topic, positions, count, error)))
+            return false;
+    }
+    return true;
+}
+
 /* Appends a position for each partition of each source. */
 static bool plan_seek_to(struct stream *stream, struct consumer *consumer, struct start start,
                          struct buffer *plan, struct error *error) {
@@ -197,9 +210,8 @@ bool stream_seek(struct stream *stream, struct start start, const struct positio
         consumer_open(stream->subject, &options->kafka, options->group, NULL, error);
     struct buffer plan = {0};
     buffer_append(&plan, positions, count * sizeof *positions);
-    bool valid = consumer && (count > 0 || plan_seek_to(stream, consumer, start, &plan, error));
-    for (size_t i = 0; valid && i < count; i++)
-        valid = check_offset(stream, consumer, positions[i], error);
+    bool valid = consumer && (count > 0 ? check_positions(stream, consumer, positions, count, error)
+                                        : plan_seek_to(stream, consumer, start, &plan, error));
     bool moved = valid && commit_from_outside(stream, consumer, &plan, error);
     buffer_free(&plan);
     consumer_close(consumer);

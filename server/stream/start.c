@@ -13,12 +13,17 @@ struct position *start_offsets(struct consumer *consumer, const char *topic, str
     return consumer_offsets_at(consumer, topic, time_ms, count, error);
 }
 
-bool may_read(const struct stream_options *options, struct position partition) {
-    for (size_t i = 0; i < options->partition_count; i++)
-        if (options->partitions[i].partition == partition.partition &&
-            strcmp(options->partitions[i].topic, partition.topic) == 0)
+static bool is_among(const struct position *positions, size_t count, struct position partition) {
+    for (size_t i = 0; i < count; i++)
+        if (positions[i].partition == partition.partition &&
+            strcmp(positions[i].topic, partition.topic) == 0)
             return true;
-    return stream_joins_group(options);
+    return false;
+}
+
+bool may_read(const struct stream_options *options, struct position partition) {
+    return stream_joins_group(options) ||
+           is_among(options->partitions, options->partition_count, partition);
 }
 
 static struct commit *commits_of(const struct stream_options *options,
@@ -87,4 +92,23 @@ struct position *resume_offsets(struct consumer *consumer, const struct stream_o
         return positions;
     free(positions);
     return found == 0 ? begin_at_start(consumer, options, topic, identity, count, error) : NULL;
+}
+
+bool check_none_left_out(struct consumer *consumer, const struct stream_options *options,
+                         const char *topic, const struct position *given, size_t given_count,
+                         struct error *error) {
+    if (options->start.kind == START_EARLIEST)
+        return true;
+    size_t count = 0;
+    struct position *all = consumer_offsets_at(consumer, topic, TIME_EARLIEST, &count, error);
+    int found = all ? take_committed(consumer, options, all, count, "", error) : -1;
+    bool whole = found >= 0;
+    for (size_t i = 0; found == 0 && whole && i < count; i++)
+        whole = !may_read(options, all[i]) || is_among(given, given_count, all[i]) ||
+                fail(error, ERROR_INVALID,
+                     "group %s has no offset in topic %s yet, so partition %zu needs one too; or "
+                     "first seek to the beginning, the end or a time",
+                     options->group, topic, i);
+    free(all);
+    return whole;
 }

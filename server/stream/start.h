@@ -18,7 +18,14 @@ struct position *resume_offsets(struct consumer *consumer, const struct stream_o
 /* Whether the options let this stream read the partition at all. */
 bool may_read(const struct stream_options *options, struct position partition);
 
-/* Commits those of the positions that the stream may read. */
+/* Fails if these would be the group's first offsets in the topic, and leave out a partition. That
+ * would then be taken for a new one, and be read from its beginning whatever `start` says. */
+bool check_none_left_out(struct consumer *consumer, const struct stream_options *options,
+                         const char *topic, const struct position *given, size_t given_count,
+                         struct error *error);
+
+/* Commits those of the positions that the stream may read. With an empty identity they hold for any
+ * topic of their name. */
 bool commit_positions(struct consumer *consumer, const struct stream_options *options,
                       const struct position *positions, size_t count, const char *identity,
                       struct error *error);

@@ -1,5 +1,6 @@
 /* What a stream says of itself. */
 #include "stream/internal.h"
+#include "stream/start.h"
 
 #include <stdio.h>
 
@@ -13,7 +14,8 @@ static bool all_paused(const struct stream *stream) {
         const char *topic = stream->options->from[source];
         int32_t known = stream->sources[source].partition_count;
         for (int32_t partition = known ? 0 : PARTITION_ALL; partition < known; partition++)
-            if (!pauses_cover(&stream->pauses, topic, partition))
+            if (!pauses_cover(&stream->pauses, topic, partition) &&
+                (!known || may_read(stream->options, (struct position){topic, partition, 0})))
                 return false;
     }
     return true;

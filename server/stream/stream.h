@@ -69,11 +69,12 @@ void stream_status(struct stream *stream, struct stream_status *status);
 /* Messages that a step of the pipeline filtered by being unknown. */
 int64_t stream_unknowns(struct stream *stream, size_t step);
 
-/* The controls below block, for seconds at worst, and are called one at a time. */
+/* The controls below block, for seconds at worst, and are called one at a time. A topic is
+ * one that the stream reads. */
 
 /* A null topic is the whole stream, and PARTITION_ALL a whole topic. When pause returns, what was
- * processed is committed and nothing more is, unless Kafka has held a worker up for all that time.
- * Resuming a failed stream tries its message again. */
+ * processed is committed and nothing more is, unless Kafka has held a worker up for all that time
+ * or refused its commit. Resuming a failed stream tries its message again. */
 bool stream_pause(struct stream *stream, const char *topic, int32_t partition, struct error *error);
 bool stream_resume(struct stream *stream, const char *topic, int32_t partition,
                    struct error *error);

@@ -79,6 +79,9 @@ def test_hand_assigned_partitions_are_read_with_no_group_balancing(kafka, new_se
     wait_until(lambda: relay.committed() == [1, 0, 2])
     assert arrived(relay) == [0, 2, 3]
     assert kafka.admin.describe_consumer_groups([relay.group])[relay.group].result().members == []
+    for partition in (0, 2):
+        server.ktable("pause", "relay", f"{relay.source}:{partition}")
+    server.wait_stream("relay", state="paused")
 
 
 @pytest.mark.slow
@@ -145,6 +148,21 @@ def test_start_none_fails_until_the_group_has_an_offset(kafka, new_server):
     assert "start is none" in server.wait_stream("relay", state="failed")["reason"]
     server.ktable("seek", "relay", "beginning")
     relay.assert_arrived()
+
+
+def test_a_groups_first_offsets_must_be_for_every_partition(kafka, new_server):
+    """Else the others would count as new, and be read from their beginning."""
+    relay = Relay(kafka, new_server, partitions=2, start="none")
+    numbered(relay, 0, [1, 2])
+    numbered(relay, 1, [3, 4])
+    server = relay.server().start()
+    server.wait_stream("relay", state="failed")
+    first, second = f"{relay.source}:0=1", f"{relay.source}:1=2"
+    assert "partition 1" in server.ktable("seek", "relay", first, status=2).stderr
+    server.ktable("seek", "relay", first, second)
+    wait_arrived(relay, [2])
+    server.ktable("seek", "relay", first)
+    wait_arrived(relay, [2, 2])
 
 
 def expire(relay, starts):
