@@ -1,8 +1,23 @@
 #include "reload/keys.h"
 
+#include "reload/interrupt.h"
 #include "reload/tail.h"
 
 #include <inttypes.h>
+#include <unistd.h>
+
+enum { SCHEMA_RETRY_MS = 10 };
+
+bool keys_read(struct row_decoder *decoder, struct slice key, struct row_change *change,
+               struct error *error) {
+    for (int waited_ms = 0; !row_decode(decoder, &(struct record){.key = key}, change, error);
+         waited_ms += SCHEMA_RETRY_MS) {
+        if (waited_ms >= LIMIT_STALL_MS || !uninterrupted(error))
+            return false;
+        usleep(SCHEMA_RETRY_MS * 1000);
+    }
+    return true;
+}
 
 bool keys_refuse_unreadable(const struct row *row, struct error *error) {
     return fail(error, ERROR_INVALID,
@@ -21,7 +36,7 @@ static bool check_key(void *decoder, const struct record *record, struct error *
     if (!record->key.data || !record->value.data)
         return true;
     struct row_change change;
-    if (!row_decode(decoder, &(struct record){.key = record->key}, &change, error))
+    if (!keys_read(decoder, record->key, &change, error))
         return false;
     return slice_equal(change.key, record->key) ||
            fail(error, ERROR_INVALID,

@@ -4,6 +4,10 @@
 
 #include "reload/topic.h"
 
+/* Decodes a key alone, waiting for its schema if that has yet to come from the registry. */
+bool keys_read(struct row_decoder *decoder, struct slice key, struct row_change *change,
+               struct error *error);
+
 /* A key that this table cannot read may, to a server with other settings, be any row's. */
 bool keys_must_be_readable(struct view *replayed, struct error *error);
 

@@ -8,9 +8,8 @@
 #include "store/sorter.h"
 
 #include <sys/param.h>
-#include <unistd.h>
 
-enum { MOST_TOMBSTONES = 50000, MOST_TOMBSTONE_BYTES = 16 * MIB, SCHEMA_RETRY_MS = 10 };
+enum { MOST_TOMBSTONES = 50000, MOST_TOMBSTONE_BYTES = 16 * MIB };
 
 struct prune {
     const struct prune_options *options;
@@ -88,26 +87,13 @@ static void spare(struct prune *prune, size_t number) {
     *fate = FATE_SPARED;
 }
 
-/* A key's schema may have to come from the registry first. */
-static bool read_key(struct prune *prune, struct slice key, struct row_change *change,
-                     struct error *error) {
-    for (int waited_ms = 0;
-         !row_decode(prune->decoder, &(struct record){.key = key}, change, error);
-         waited_ms += SCHEMA_RETRY_MS) {
-        if (waited_ms >= LIMIT_STALL_MS || !uninterrupted(error))
-            return false;
-        usleep(SCHEMA_RETRY_MS * 1000);
-    }
-    return true;
-}
-
 static bool take_record(void *context, const struct record *record, struct error *error) {
     struct prune *prune = context;
     if (!record->key.data || !record->value.data)
         return true;
     struct row_change change;
     size_t number;
-    if (!read_key(prune, record->key, &change, error))
+    if (!keys_read(prune->decoder, record->key, &change, error))
         return false;
     if (change.unreadable_key)
         return was_judged(prune, record) || (row_decode(prune->decoder, record, &change, error) &&

@@ -128,11 +128,16 @@ static bool guard(const struct sync *sync, const struct manifest *snapshot,
            guard_fields(&sync->watch, objection);
 }
 
+static bool names_a_codec(const struct settings *kafka, const char *property) {
+    const char *codec = settings_property(kafka, property);
+    return codec && strcasecmp(codec, "none") != 0;
+}
+
 /* The broker counts a record's bytes after compression, so then only it can tell. */
 static int64_t record_limit(const struct topic *topic) {
     const struct settings *kafka = &topic->table->kafka;
-    bool compresses = settings_property(kafka, "compression.type") ||
-                      settings_property(kafka, "compression.codec");
+    bool compresses =
+        names_a_codec(kafka, "compression.type") || names_a_codec(kafka, "compression.codec");
     return topic->facts.settings.known && !compresses ? topic->facts.settings.max_message_bytes
                                                       : INT64_MAX;
 }

@@ -263,7 +263,7 @@ def test_small_edits_and_remarks_need_no_force(new_listing):
     ids=["repeated", "cut", "large"],
 )
 def test_a_fault_in_the_last_line_writes_nothing(new_listing, last_line, cause):
-    listing = new_listing(config={"max.message.bytes": 5000})
+    listing = new_listing("kafka.compression.type = None", config={"max.message.bytes": 5000})
     said = sync(listing, csv(numbered_rows(10)) + last_line, status=1)
     assert cause in said
     assert "secret" not in said
