@@ -151,8 +151,9 @@ static void serve(struct connection *connection) {
     call.connection = connection;
     connection->behind = true;
     for (size_t served = 1, expected = 0; connection->behind && !is_full(connection); served++) {
-        if (expected < served)
-            expected = served - 1 + expect_lookups(&call, backlog_pending(&connection->input));
+        if (expected == 0)
+            expected = expect_lookups(&call, backlog_pending(&connection->input));
+        expected -= expected > 0;
         connection->behind = serve_one(connection, &call, start_us);
         if (served % REQUESTS_BETWEEN_CLOCK_READS == 0 &&
             clock_steady_us() - start_us > LIMIT_TURN_US)

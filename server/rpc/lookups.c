@@ -56,7 +56,7 @@ static void expect_keys(struct view *view, struct wire_reader reader, size_t cou
     view_expect(view, keys, known);
 }
 
-/* Steps past a request that has the params of a get. */
+/* Steps past a request that looks like a get. A wrong guess costs only time. */
 static bool take_coming_key(struct wire_reader *coming, struct slice *key) {
     struct wire_request request;
     struct ktable_bytes rest = {coming->at, (size_t)(coming->end - coming->at)};

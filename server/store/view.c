@@ -91,9 +91,8 @@ void view_expect(struct view *view, const struct slice *keys, size_t count) {
         if (keys[i].size <= PLAIN_KEY_MAX)
             hashes[hashed++] = stored_key_hash(stored_key_make(&room, SPACE_ROWS, keys[i]));
     }
-    for (size_t i = 0; i < hashed; i++) {
+    for (size_t i = 0; i < hashed; i++)
         __builtin_prefetch((const void *)filter_word(filter, hashes[i]));
-    }
     size_t likely = 0;
     for (size_t i = 0; i < hashed; i++) {
         hashes[likely] = hashes[i];

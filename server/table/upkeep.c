@@ -1,6 +1,6 @@
 /* What the writer does between records: it notes confirmations, forgets old deletes, rewrites a
  * file that has grown loose, and has a changed one checked again. None of it changes a row, so
- * failing to do it is only worth a warning. */
+ * after a failure, which ends the session like any other, it is put off for a while. */
 #include "base/clock.h"
 #include "table/rules.h"
 #include "table/writer.h"
