@@ -19,8 +19,9 @@ static bool is_plausible(const struct manifest *manifest) {
         if (manifest->bookmarks[partition].offset < 0)
             return false;
     return is_one_word(manifest->topic) && is_one_word(manifest->identity) &&
-           manifest->confirmed_at_ms >= 0 && manifest->null_keys >= 0 &&
-           manifest->tally.bytes >= 0 && manifest->tally.bytes <= LIMIT_SNAPSHOT_BYTES;
+           manifest->confirmed_at_ms >= 0 && manifest->deletes_kept_ms >= 0 &&
+           manifest->null_keys >= 0 && manifest->tally.bytes >= 0 &&
+           manifest->tally.bytes <= LIMIT_SNAPSHOT_BYTES;
 }
 
 bool audit_manifest(struct manifest *manifest, struct entry entry, struct error *error) {

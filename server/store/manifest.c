@@ -10,6 +10,7 @@
 
 #define STORED_NUMBERS(X)    \
     X(confirmed_at_ms)       \
+    X(deletes_kept_ms)       \
     X(newest_timestamp)      \
     X(null_keys)             \
     X(topic_was_filled)      \

@@ -23,6 +23,7 @@ struct manifest {
     struct bookmark *bookmarks;
     int32_t partition_count;
     int64_t confirmed_at_ms; /* when the rows were last known to equal the topic */
+    int64_t deletes_kept_ms; /* by the topic then; 0 if compaction was not known to remove any */
     int64_t newest_timestamp;
     int64_t null_keys;
     bool topic_was_filled; /* it has held a record with a key, whatever is left now */

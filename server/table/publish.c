@@ -13,7 +13,7 @@ bool writer_give_up_rows(struct writer *writer, struct error *why) {
 
 bool writer_deletes_kept(struct writer *writer, struct error *error) {
     return !writer->generation ||
-           rules_deletes_kept(writer->table->options, &writer->round.facts,
+           rules_deletes_kept(&writer->manifest, writer->table->options, &writer->round.facts,
                               clock_wall_ms() - writer->confirmed_at_ms, error) ||
            writer_give_up_rows(writer, error);
 }

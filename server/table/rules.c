@@ -58,12 +58,24 @@ int64_t rules_tombstone_retention_ms(const struct table_options *options,
                                                    : facts->settings.tombstone_retention_ms);
 }
 
-bool rules_deletes_kept(const struct table_options *options, const struct topic_facts *facts,
-                        int64_t unconfirmed_ms, struct error *why) {
+int64_t rules_deletes_kept_ms(const struct topic_facts *facts) {
+    const struct topic_settings *settings = &facts->settings;
+    return settings->known && settings->compacted
+               ? MAX(LEAST_TOMBSTONE_LIFE_MS, settings->tombstone_retention_ms)
+               : 0;
+}
+
+bool rules_deletes_kept(const struct manifest *manifest, const struct table_options *options,
+                        const struct topic_facts *facts, int64_t unconfirmed_ms,
+                        struct error *why) {
+    if (!facts->settings.compacted && !manifest->deletes_kept_ms)
+        return true;
     int64_t retention_ms = rules_tombstone_retention_ms(options, facts);
-    return !facts->settings.compacted || unconfirmed_ms <= retention_ms ||
+    if (manifest->deletes_kept_ms && options->tombstone_retention_ms == TABLE_UNSET)
+        retention_ms = MIN(retention_ms, manifest->deletes_kept_ms);
+    return unconfirmed_ms <= retention_ms ||
            fail(why, ERROR_INVALID,
-                "it is behind and was last confirmed %.1f s ago, but compaction keeps deletes for "
+                "it is behind and was last confirmed %.1f s ago, but compaction kept deletes for "
                 "only %.1f s (delete.retention.ms)",
                 (double)unconfirmed_ms / 1000, (double)retention_ms / 1000);
 }

@@ -20,9 +20,13 @@ bool rules_same_log(const struct manifest *manifest, const struct topic_facts *f
 bool rules_nothing_expired(const struct manifest *manifest, const struct topic_facts *facts,
                            struct error *why);
 
-/* Compaction cannot have removed a delete in the time since the table was last confirmed. */
-bool rules_deletes_kept(const struct table_options *options, const struct topic_facts *facts,
-                        int64_t unconfirmed_ms, struct error *why);
+/* Compaction cannot have removed a delete in the time since the table was last confirmed, by the
+ * topic's settings of then or of now. */
+bool rules_deletes_kept(const struct manifest *manifest, const struct table_options *options,
+                        const struct topic_facts *facts, int64_t unconfirmed_ms, struct error *why);
+
+/* What a manifest notes of those settings. */
+int64_t rules_deletes_kept_ms(const struct topic_facts *facts);
 
 /* TABLE_READY if the rows are fit to answer from, else TABLE_LOADING or TABLE_FAILED. */
 enum table_state rules_fitness(const struct manifest *manifest, const struct table_options *options,

@@ -24,14 +24,26 @@ static bool commit_unless_idle(struct writer *writer, struct update *update, boo
     return true;
 }
 
+static bool store_manifest(struct writer *writer, struct error *error) {
+    writer->manifest.confirmed_at_ms = writer->confirmed_at_ms;
+    struct update *update = update_begin(writer->generation, &writer->manifest, error);
+    return update && update_commit(update, error);
+}
+
 bool writer_store_confirmation(struct writer *writer, struct error *error) {
     if (!generation_manifest(writer->generation, &writer->manifest, error))
         return false;
     if (writer->manifest.confirmed_at_ms >= writer->confirmed_at_ms)
         return true;
-    writer->manifest.confirmed_at_ms = writer->confirmed_at_ms;
-    struct update *update = update_begin(writer->generation, &writer->manifest, error);
-    return update && update_commit(update, error);
+    return store_manifest(writer, error);
+}
+
+/* The new setting takes the old one's place only while the old one has cost no delete. */
+static bool retention_has_changed(const struct writer *writer) {
+    const struct topic_facts *facts = &writer->round.facts;
+    return writer->manifest.deletes_kept_ms != rules_deletes_kept_ms(facts) &&
+           rules_deletes_kept(&writer->manifest, writer->table->options, facts,
+                              clock_wall_ms() - writer->confirmed_at_ms, &(struct error){0});
 }
 
 static bool forget_some_deletes(struct writer *writer, int64_t retention_ms, struct error *error) {
@@ -88,6 +100,10 @@ static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *
     const struct tally *tally = &writer->manifest.tally;
     int64_t retention_ms =
         rules_tombstone_retention_ms(writer->table->options, &writer->round.facts);
+    if (retention_has_changed(writer)) {
+        writer->manifest.deletes_kept_ms = rules_deletes_kept_ms(&writer->round.facts);
+        return store_manifest(writer, error);
+    }
     if (writer->confirmed_at_ms - writer->manifest.confirmed_at_ms >
         MIN(CONFIRMATION_NOTE_MS, retention_ms / 4))
         return writer_store_confirmation(writer, error);

@@ -42,6 +42,7 @@ static bool start_afresh(struct writer *writer, struct error *error) {
     manifest->topic = text_of("%s", options->topic);
     manifest->identity = text_of("%s", facts->identity);
     manifest->signature = text_of("%s", row_format_signature(options->format));
+    manifest->deletes_kept_ms = rules_deletes_kept_ms(facts);
     for (int32_t partition = 0; partition < facts->partition_count; partition++)
         manifest->topic_was_filled |= facts->ranges[partition].start > 0;
     writer->confirmed_at_ms = 0;

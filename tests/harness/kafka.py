@@ -161,18 +161,14 @@ class Kafka:
         self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
         self._wait_for_partitions(topic, partitions)
 
-    def compact_from_now_on(self, topic: str) -> None:
-        entry = ConfigEntry(
-            "cleanup.policy", "compact", incremental_operation=AlterConfigOpType.SET
-        )
+    def change_setting(self, topic: str, name: str, value: str) -> None:
+        entry = ConfigEntry(name, value, incremental_operation=AlterConfigOpType.SET)
         resource = ConfigResource("topic", topic, incremental_configs=[entry])
         self.admin.incremental_alter_configs([resource])[resource].result()
-
-        def is_compacted() -> bool:
-            settings = self.admin.describe_configs([resource])[resource].result()
-            return bool(settings[entry.name].value == entry.value)
-
-        wait_until(is_compacted, f"{topic} to be compacted")
+        wait_until(
+            lambda: self.admin.describe_configs([resource])[resource].result()[name].value == value,
+            f"{topic} to have {name}={value}",
+        )
 
     def empty_partition(self, topic: str, partition: int) -> None:
         """As retention would: its start moves up to its end."""

@@ -258,7 +258,7 @@ def test_verify_counts_expired_rows_whatever_the_topics_policy_is_now(serving):
     listing = serving(partitions=1, config={"cleanup.policy": "delete"})
     listing.server.stop()
     listing.kafka.empty_partition(listing.topic, 0)
-    listing.kafka.compact_from_now_on(listing.topic)
+    listing.kafka.change_setting(listing.topic, "cleanup.policy", "compact")
     assert "50 expired, 0 different" in listing.server.ktabled("verify", "--topic").stdout
 
 

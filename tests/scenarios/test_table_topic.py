@@ -1,6 +1,7 @@
 """The promises hold whatever happens to a table's topic."""
 
 import itertools
+import time
 
 import pytest
 
@@ -93,6 +94,36 @@ def test_deletes_purged_by_compaction_are_not_missed(new_cluster, new_server, me
     assert_rebuilt_because(gate.server, "delete.retention.ms")
 
 
+@pytest.mark.parametrize(
+    "change", [("delete.retention.ms", "3600000"), ("cleanup.policy", "delete")]
+)
+def test_keeping_deletes_longer_counts_only_once_the_table_has_seen_it(kafka, new_server, change):
+    gate = started(kafka, new_server, ["first"])
+
+    def fall_behind_for_over_a_second():
+        gate.server.stop()
+        stopped_at = time.monotonic()
+        gate.block([unique("key")])
+        wait_until(lambda: time.monotonic() - stopped_at > 1.1)
+
+    def change_while_it_runs(name, value):
+        kafka.change_setting(gate.topic, name, value)
+        gate.server.restart()  # so that it reads the settings at once
+        gate.block([key := unique("key")])
+        assert gate.lets_through([key]) == set()
+
+    change_while_it_runs("delete.retention.ms", "1000")
+    fall_behind_for_over_a_second()
+    kafka.change_setting(gate.topic, *change)
+    gate.server.start().wait_table("list", state="ready", rebuilds=1)
+
+    change_while_it_runs("cleanup.policy", "compact")
+    change_while_it_runs("delete.retention.ms", "1000")
+    change_while_it_runs(*change)
+    fall_behind_for_over_a_second()
+    gate.server.start().wait_table("list", state="ready", rebuilds=0)
+
+
 @pytest.mark.parametrize("meanwhile", ["stopped", "frozen"])
 def test_retention_passing_its_offset_fails_it_until_a_rebuild(kafka, new_server, meanwhile):
     gate = started(kafka, new_server, ["early"], partitions=1, topic={})
@@ -102,7 +133,7 @@ def test_retention_passing_its_offset_fails_it_until_a_rebuild(kafka, new_server
         kafka.empty_partition(gate.topic, 0)
         gate.block(["waiting"])
     tag = gate.assert_holds_back("failed", "retention removed")
-    kafka.compact_from_now_on(gate.topic)  # which brings nothing back
+    kafka.change_setting(gate.topic, "cleanup.policy", "compact")  # which brings nothing back
     gate.server.restart()
     assert gate.server.wait_table("list", state="failed")["rows"] >= 1
 
