@@ -72,7 +72,13 @@ bool rules_deletes_kept(const struct manifest *manifest, const struct table_opti
         return true;
     int64_t retention_ms = rules_tombstone_retention_ms(options, facts);
     if (manifest->deletes_kept_ms && options->tombstone_retention_ms == TABLE_UNSET)
-        retention_ms = MIN(retention_ms, manifest->deletes_kept_ms);
+        retention_ms =
+            MIN(facts->settings.compacted ? retention_ms : INT64_MAX, manifest->deletes_kept_ms);
+    if (unconfirmed_ms < -retention_ms)
+        return fail(why, ERROR_INVALID,
+                    "it is behind, and its last confirmation is dated %.1f s from now, so there is "
+                    "no telling whether compaction has removed deletes since",
+                    (double)-unconfirmed_ms / 1000);
     return unconfirmed_ms <= retention_ms ||
            fail(why, ERROR_INVALID,
                 "it is behind and was last confirmed %.1f s ago, but compaction kept deletes for "

@@ -5,6 +5,7 @@
 #include "table/rules.h"
 #include "table/writer.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -38,12 +39,15 @@ bool writer_store_confirmation(struct writer *writer, struct error *error) {
     return store_manifest(writer, error);
 }
 
-/* The new setting takes the old one's place only while the old one has cost no delete. */
+/* A delete that compaction has already seen keeps its old term, so a longer one counts only once
+ * all have been read. */
 static bool retention_has_changed(const struct writer *writer) {
     const struct topic_facts *facts = &writer->round.facts;
-    return writer->manifest.deletes_kept_ms != rules_deletes_kept_ms(facts) &&
-           rules_deletes_kept(&writer->manifest, writer->table->options, facts,
-                              clock_wall_ms() - writer->confirmed_at_ms, &(struct error){0});
+    int64_t before_ms = writer->manifest.deletes_kept_ms;
+    int64_t now_ms = rules_deletes_kept_ms(facts);
+    bool shorter = now_ms && (!before_ms || now_ms < before_ms);
+    return facts->settings.known && now_ms != before_ms &&
+           (shorter || rules_lag(&writer->manifest, facts) == 0);
 }
 
 static bool forget_some_deletes(struct writer *writer, int64_t retention_ms, struct error *error) {
@@ -104,9 +108,9 @@ static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *
         writer->manifest.deletes_kept_ms = rules_deletes_kept_ms(&writer->round.facts);
         return store_manifest(writer, error);
     }
-    if (writer->confirmed_at_ms - writer->manifest.confirmed_at_ms >
+    if (llabs(writer->confirmed_at_ms - writer->manifest.confirmed_at_ms) >
         MIN(CONFIRMATION_NOTE_MS, retention_ms / 4))
-        return writer_store_confirmation(writer, error);
+        return store_manifest(writer, error);
     if (now_ms >= MAX(writer->rewrite_due_ms, writer->changed_ms + QUIET_MS) &&
         has_grown_loose(writer))
         return thread_call_in_bulk("table-loader", rewrite, writer, error);

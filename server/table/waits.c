@@ -2,8 +2,6 @@
 #include "base/clock.h"
 #include "table/writer.h"
 
-#include <sys/param.h>
-
 enum { WAIT_SLICE_MS = 1000 };
 
 bool writer_is_wanted(const struct writer *writer, struct error *error) {
@@ -41,8 +39,10 @@ bool writer_await_round(struct writer *writer, uint64_t ticket, struct error *er
     bool going = writer_is_wanted(writer, error);
     if (writer->round.number != table->latest.number)
         round_copy(&writer->round, &table->latest);
-    writer->confirmed_at_ms =
-        MAX(writer->confirmed_at_ms, table->confirmed_round ? table->confirmed.wall_ms : 0);
+    bool clock_went_back = writer->confirmed_at_ms > clock_wall_ms();
+    if (table->confirmed_round &&
+        (table->confirmed.wall_ms > writer->confirmed_at_ms || clock_went_back))
+        writer->confirmed_at_ms = table->confirmed.wall_ms;
     monitor_leave(&table->monitor);
     return going;
 }

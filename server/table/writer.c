@@ -43,8 +43,11 @@ static bool start_afresh(struct writer *writer, struct error *error) {
     manifest->identity = text_of("%s", facts->identity);
     manifest->signature = text_of("%s", row_format_signature(options->format));
     manifest->deletes_kept_ms = rules_deletes_kept_ms(facts);
-    for (int32_t partition = 0; partition < facts->partition_count; partition++)
+    manifest_widen(manifest, facts->partition_count);
+    for (int32_t partition = 0; partition < facts->partition_count; partition++) {
+        manifest->bookmarks[partition].offset = facts->ranges[partition].start;
         manifest->topic_was_filled |= facts->ranges[partition].start > 0;
+    }
     writer->confirmed_at_ms = 0;
     return generations_remove(writer->table->folder, error);
 }
@@ -68,16 +71,6 @@ static bool resume(struct writer *writer, struct error *error) {
     bool behind = rules_lag(&writer->manifest, facts) > 0;
     return generations_tidy(writer->table->folder, error) &&
            (behind ? writer_deletes_kept(writer, error) : writer_publish(writer, error));
-}
-
-/* Only the partitions known at a session's start may skip to where their log begins. */
-static void skip_to_log_starts(struct writer *writer) {
-    const struct topic_facts *facts = &writer->round.facts;
-    manifest_widen(&writer->manifest, facts->partition_count);
-    for (int32_t partition = 0; partition < facts->partition_count; partition++)
-        if (writer->manifest.bookmarks[partition].offset < facts->ranges[partition].start)
-            writer->manifest.bookmarks[partition] =
-                (struct bookmark){facts->ranges[partition].start, EPOCH_NONE};
 }
 
 static void set_reader(struct writer *writer, struct reader *reader) {
@@ -135,7 +128,7 @@ static bool load_in_bulk(void *argument, struct error *error) {
     return loaded;
 }
 
-static bool take_a_step(struct writer *writer, bool moved, struct error *error) {
+static bool take_a_step(struct writer *writer, struct error *error) {
     int64_t lag = rules_lag(&writer->manifest, &writer->round.facts);
     if (!writer->generation ||
         lag > LEAST_MERGE + writer->manifest.tally.entries / MERGE_ADVANTAGE ||
@@ -144,7 +137,7 @@ static bool take_a_step(struct writer *writer, bool moved, struct error *error) 
     bool fetched = false;
     return read_every_partition(writer, error) &&
            writer_fetch(writer, lag > 0 ? BEHIND_WAIT_MS : IDLE_WAIT_MS, &fetched, error) &&
-           (!(moved || fetched) || commit_batch(writer, error)) && writer_upkeep(writer, error);
+           (!fetched || commit_batch(writer, error)) && writer_upkeep(writer, error);
 }
 
 /* Returns only with a failure or an interruption. */
@@ -153,11 +146,8 @@ static void run_session(struct writer *writer, struct error *error) {
         !(writer->generation ? resume : start_afresh)(writer, error))
         return;
     writer->lost_offset = false;
-    int64_t lag = rules_lag(&writer->manifest, &writer->round.facts);
-    skip_to_log_starts(writer);
-    bool moved = lag != rules_lag(&writer->manifest, &writer->round.facts);
-    while (take_a_step(writer, moved, error) && writer_await_round(writer, 0, error))
-        moved = false;
+    while (take_a_step(writer, error) && writer_await_round(writer, 0, error))
+        continue;
 }
 
 /* The disk and lost records make the table fail. Anything else passes, or makes it stale. */

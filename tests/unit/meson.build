@@ -7,6 +7,7 @@ foreach name : [
   'snapshot',
   'errand',
   'patience',
+  'rules',
   'export',
   'expr',
   'format',

@@ -1,0 +1,43 @@
+/* When a table that is behind may go on from its rows. */
+#include "table/rules.h"
+
+#include <criterion/criterion.h>
+
+#define HOUR_MS 3600000L
+
+enum { NOT_COMPACTED = 0, UNREADABLE = -1, NO_SETTING = -1 };
+
+/* All in hours: what the topic kept deletes for, then and now, and the table's own setting. */
+static bool may_go_on(int then, int now, int setting, int away) {
+    struct topic_facts facts = {
+        .settings = {
+            .known = now != UNREADABLE,
+            .compacted = now != NOT_COMPACTED,
+            .tombstone_retention_ms = now > 0 ? now * HOUR_MS : DEFAULT_TOMBSTONE_RETENTION_MS,
+        }};
+    struct table_options options = {.tombstone_retention_ms =
+                                        setting == NO_SETTING ? TABLE_UNSET : setting * HOUR_MS};
+    return rules_deletes_kept(&(struct manifest){.deletes_kept_ms = then * HOUR_MS}, &options,
+                              &facts, away * HOUR_MS, &(struct error){0});
+}
+
+Test(deletes, are_kept_for_the_shorter_of_then_and_now) {
+    cr_assert(may_go_on(5, 9, NO_SETTING, 4));
+    cr_assert_not(may_go_on(5, 9, NO_SETTING, 6));
+    cr_assert_not(may_go_on(9, 5, NO_SETTING, 6));
+    cr_assert_not(may_go_on(5, NOT_COMPACTED, NO_SETTING, 6));
+    cr_assert_not(may_go_on(NOT_COMPACTED, 5, NO_SETTING, 6));
+    cr_assert_not(may_go_on(5, UNREADABLE, NO_SETTING, 6));
+    cr_assert(may_go_on(100, NOT_COMPACTED, NO_SETTING, 50));
+    cr_assert(may_go_on(NOT_COMPACTED, NOT_COMPACTED, NO_SETTING, 1000));
+}
+
+Test(deletes, are_kept_as_long_as_the_tables_own_setting_says) {
+    cr_assert(may_go_on(5, UNREADABLE, 50, 40));
+    cr_assert_not(may_go_on(50, 50, 5, 6));
+}
+
+Test(deletes, cannot_be_judged_from_a_date_far_ahead) {
+    cr_assert(may_go_on(5, 5, NO_SETTING, -1));
+    cr_assert_not(may_go_on(5, 5, NO_SETTING, -6));
+}
