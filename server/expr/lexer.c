@@ -83,6 +83,12 @@ bool lexer_sees(const struct lexer *lexer, const char *spelling) {
            strncasecmp(lexer->token.data, spelling, lexer->token.size) == 0;
 }
 
+bool lexer_sees_label(const struct lexer *lexer, const char *label) {
+    size_t size = strlen(label);
+    return lexer->kind == TOKEN_WORD && strncasecmp(lexer->token.data, label, size) == 0 &&
+           skip_word(lexer->token.data + size) == lexer->token.data + size;
+}
+
 bool lexer_accept(struct lexer *lexer, const char *spelling) {
     if (!lexer_sees(lexer, spelling))
         return false;

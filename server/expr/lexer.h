@@ -34,6 +34,9 @@ bool lexer_accept(struct lexer *lexer, const char *spelling);
 bool lexer_expect(struct lexer *lexer, const char *spelling);
 bool lexer_expect_end(struct lexer *lexer);
 
+/* Whether this label comes next, unquoted and in any letter case. It may span several tokens. */
+bool lexer_sees_label(const struct lexer *lexer, const char *label);
+
 /* Takes the next token without its quotes. The copy ends in a NUL. */
 struct slice lexer_take(struct lexer *lexer);
 

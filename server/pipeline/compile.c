@@ -29,17 +29,40 @@ static bool compile_join(struct step *step, struct names *names, struct error *e
            lexer_expect_end(&lexer) && names_add_join(names, table, name, error);
 }
 
+/* Whether the name was taken for a field of the message, by this step first. */
+static bool is_new_field(const struct names *names, struct slice name, size_t first_field) {
+    size_t field = name_set_find(&names->bare_fields, name);
+    return field != NAME_ABSENT && field >= first_field;
+}
+
+/* Unquoted, Blacklist and hive.blacklist would be fields, and black-list a subtraction. */
+static bool is_misspelt(const struct names *names, const struct setting *setting, const char *table,
+                        size_t first_field) {
+    struct lexer lexer = lexer_start(setting, NULL, NULL);
+    for (bool after_dot = false; lexer.kind != TOKEN_END; lexer_advance(&lexer)) {
+        if (!after_dot && lexer_sees_label(&lexer, table) &&
+            is_new_field(names, lexer.token, lexer.token.size < strlen(table) ? 0 : first_field))
+            return true;
+        after_dot = lexer_sees(&lexer, ".");
+    }
+    return false;
+}
+
 /* With its join forgotten or renamed, `blacklist is not null` would read the message and drop
  * nothing. */
-static bool check_no_table_among(const struct names *names, size_t first_field,
-                                 struct error *error) {
+static bool check_no_table_among(const struct names *names, const struct setting *setting,
+                                 size_t first_field, struct error *error) {
     for (size_t i = 0; i < names->scope->table_count; i++) {
         const char *table = names->scope->tables[i];
-        size_t field = name_set_find(&names->bare_fields, slice_of(table));
-        if (field != NAME_ABSENT && field >= first_field)
+        if (is_new_field(names, slice_of(table), first_field))
             return fail(error, ERROR_INVALID,
                         "no earlier join has the name `%s`; join that table first, or write "
                         "value.%s for the message's own field",
+                        table, table);
+        if (is_misspelt(names, setting, table, first_field))
+            return fail(error, ERROR_INVALID,
+                        "this would read the message, not table %s; join the table first and write "
+                        "\"%s\", or put `value.` before the message's own field",
                         table, table);
     }
     return true;
@@ -54,7 +77,7 @@ static bool compile_step(struct pipeline *pipeline, const struct setting *settin
         return compile_join(step, &pipeline->names, error);
     size_t known_fields = pipeline->names.bare_fields.count;
     step->expr = names_compile(&pipeline->names, setting, TYPE_BOOLEAN, error);
-    return step->expr && check_no_table_among(&pipeline->names, known_fields, error);
+    return step->expr && check_no_table_among(&pipeline->names, setting, known_fields, error);
 }
 
 static bool compile_steps(struct pipeline *pipeline, struct settings section,
@@ -176,6 +199,10 @@ size_t pipeline_table_count(const struct pipeline *pipeline) {
 
 const char *pipeline_table_name(const struct pipeline *pipeline, size_t table) {
     return pipeline->names.tables.names[table].data;
+}
+
+size_t pipeline_table_index(const struct pipeline *pipeline, const char *name) {
+    return name_set_find(&pipeline->names.tables, slice_of(name));
 }
 
 const struct row_read *pipeline_row_read(const struct pipeline *pipeline, size_t index) {

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "expr/expr.h"
+#include "value/name_set.h"
 #include "value/record.h"
 
 /* A stream's compiled steps. It never changes, so threads share it. */
@@ -11,6 +12,9 @@ struct pipeline;
 /* The distinct tables that are joined. A row_source is asked by these indexes. */
 size_t pipeline_table_count(const struct pipeline *pipeline);
 const char *pipeline_table_name(const struct pipeline *pipeline, size_t table);
+
+/* NAME_ABSENT if it is not joined. */
+size_t pipeline_table_index(const struct pipeline *pipeline, const char *name);
 
 /* The keep_if, drop_if and join steps in order, named as in "keep_if line 12". */
 size_t pipeline_step_count(const struct pipeline *pipeline);

@@ -98,7 +98,7 @@ static enum outcome run_join(struct pipeline_runner *runner, const struct step *
     struct error *error = &runner->verdict.cause;
     struct value key;
     trace->row.kind = ROW_ABSENT;
-    runner->inputs.evaluation.intolerable = NULL_NONE;
+    runner->inputs.evaluation.intolerable = NULL_STATED;
     if (!expr_evaluate(step->expr, TYPE_TEXT, &runner->inputs.evaluation, &key))
         return failure(runner);
     if (key.kind == VALUE_NULL && key.cause != NULL_NO_ROW) {

@@ -22,7 +22,7 @@
         cr_assert(strcmp(actual, expected) == 0, "`%.900s` is not `%s`", actual, expected); \
     } while (0)
 
-/* The tables are `list` and `other`. */
+/* The tables are `list`, `other` and `hive.deny-set`. */
 static struct job {
     char *text;
     struct setting settings[16];
@@ -50,10 +50,11 @@ static inline char *job_say(struct slice text) {
 
 /* From lines of `name = text`. */
 static inline struct settings job_settings(const char *lines) {
-    static const char *const tables[] = {"list", "other"};
+    static const char *const tables[] = {"list", "other", "hive.deny-set"};
     static struct setting secrets[] = {
         {"pii", .text = "key"}, {"second", .text = "Jefe"}, {"empty", .text = ""}};
-    job.scope = (struct compile_scope){tables, 2, {secrets, COUNT_OF(secrets)}, job.scope.schemas};
+    job.scope = (struct compile_scope){
+        tables, COUNT_OF(tables), {secrets, COUNT_OF(secrets)}, job.scope.schemas};
     free(job.text);
     char *rest = job.text = text_of("%s", lines);
     size_t count = 0;

@@ -112,6 +112,8 @@ Test(join, chains_through_a_row_or_its_absence) {
     assert_is(run("u", "{}"), json("{'fee':0.10,'name':'red','tags':null}"));
     assert_is(run("none", "{}"), json("{'fee':null,'name':null,'tags':[]}"));
     assert_holds(run("teamless", "{}"), "u.team is missing, so there is no key to look up");
+    stream("join = list on if(kind = 'user', a, b)\ndrop_if = list is not null");
+    assert_holds(run("", json("{'a':'u','b':'x'}")), "kind is missing, so there is no key");
     stream("join = list on a as a1\njoin = list on b as b1\nselect = a1, b1");
     cr_assert_eq(pipeline_table_count(job.pipeline), 1);
     assert_is(run("", json("{'a':12,'b':'x'}")), json("{'a1':{'name':'red'},'b1':null}"));
@@ -209,6 +211,11 @@ Test(compile, blames_the_line_at_fault) {
                  "line 2: no earlier join");
     stream("join = list on list as row\ndrop_if = list = row.a or value.other");
     assert_holds(try_stream("keep_if = list is null\n" JOIN), "line 1: no earlier join");
+    assert_holds(try_stream("drop_if = List is not null"), "the message, not table list;");
+    assert_holds(try_stream("keep_if = hive.x\ndrop_if = hive.deny-set is not null"),
+                 "line 2: this would read the message, not table hive.deny-set;");
+    stream("join = hive.deny-set on a\ndrop_if = \"hive.deny-set\" is not null");
+    stream("keep_if = Lists and a.List and \"List\" and b = 'List' and hive.deny-sets > 0");
     assert_holds(try_stream(JOIN JOIN), "line 2: the name `list` is taken");
     assert_holds(try_stream("join = list on a as kafka"), "is taken");
     assert_holds(try_stream("join = list"), "expected `on`");
