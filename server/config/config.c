@@ -43,9 +43,9 @@ static bool check_once(const struct section *section, const struct setting *sett
 
 /* Quoted as in TOML or YAML, an expression would pass for a field's name, and be null for ever. */
 static bool check_not_quoted(const char *text, struct error *error) {
-    static const char *const signs[] = {"(",    "<",    ">",      "=",       ",",      "|",
-                                        "*",    " in ", " is ",   " on ",    " like ", " and ",
-                                        " or ", " as ", "\"not ", "\"kafka."};
+    static const char *const signs[] = {"(",    "<",    ">",      "=",        ",",      "|",
+                                        "*",    " in ", " is ",   " on ",     " like ", " and ",
+                                        " or ", " as ", "\"not ", "\"kafka.", "'kafka."};
     bool quoted = unquoted(slice_of(text)).data != text;
     for (size_t i = 0; quoted && i < COUNT_OF(signs); i++)
         if (strcasestr(text, signs[i]))
@@ -62,6 +62,11 @@ static bool check_no_stand_in(const char *text, struct error *error) {
     if ((name && strchr(" \t\"'", text[1 + name])) || strncmp(text, "$(", 2) == 0)
         return fail(error, ERROR_INVALID, "no shell reads this; write ${NAME} or ${file:PATH}");
     return true;
+}
+
+/* A secret may begin with either sign, but hardly with a space after it. */
+static bool is_all_comment(const char *text) {
+    return (*text == '#' || *text == ';') && strchr(" \t", text[1]);
 }
 
 /* In another encoding, 'Zürich' would never equal what a message holds. */
@@ -96,7 +101,7 @@ static bool read_setting(struct loader *loader, const struct section *section,
         return kafka_setting_check(&property, error);
     }
     if (!*setting->text ||
-        (section->rule->kind == SECTION_SECRETS && strncmp(setting_written(setting), "# ", 2) == 0))
+        (section->rule->kind == SECTION_SECRETS && is_all_comment(setting_written(setting))))
         return fail(error, ERROR_INVALID, "needs a value");
     if (is_expression)
         return check_encoding(setting->text, error) && check_not_quoted(setting->text, error);

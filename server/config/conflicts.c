@@ -11,17 +11,11 @@ bool stream_reads(const struct stream_options *stream, const char *topic) {
     return false;
 }
 
-static bool stream_joins(const struct stream_options *stream, const char *table) {
-    for (size_t i = 0; i < pipeline_table_count(stream->pipeline); i++)
-        if (strcmp(pipeline_table_name(stream->pipeline, i), table) == 0)
-            return true;
-    return false;
-}
-
-/* A stream whose sink brings the topic's messages to this one's source, or null. */
+/* A stream that brings the topic's messages to this one's source, or null. */
 static const struct stream_options *
 way_back(const struct config *config, const struct stream_options *stream, const char *topic) {
-    const char **queue = allocate(config->stream_count + 1, sizeof *queue);
+    enum { OUTLETS = 3 };
+    const char **queue = allocate(OUTLETS * config->stream_count + 1, sizeof *queue);
     bool *reached = allocate(config->stream_count, sizeof *reached);
     size_t queued = 0;
     queue[queued++] = topic;
@@ -32,8 +26,13 @@ way_back(const struct config *config, const struct stream_options *stream, const
             if (reached[i] || !stream_reads(other, queue[next]))
                 continue;
             reached[i] = true;
-            queue[queued++] = other->to;
-            found = stream_reads(stream, other->to) ? other : NULL;
+            const char *outlets[OUTLETS] = {other->to, other->dead_letter, other->dropped_to};
+            for (size_t outlet = 0; outlet < OUTLETS; outlet++) {
+                if (!outlets[outlet])
+                    continue;
+                queue[queued++] = outlets[outlet];
+                found = stream_reads(stream, outlets[outlet]) ? other : found;
+            }
         }
     free(queue);
     free(reached);
@@ -62,7 +61,7 @@ static bool check_sink(const struct config *config, const struct stream_options 
                        struct error *error) {
     for (size_t i = 0; i < config->table_count; i++)
         if (strcmp(config->tables[i].topic, stream->to) == 0 &&
-            stream_joins(stream, config->tables[i].name))
+            pipeline_table_index(stream->pipeline, config->tables[i].name) != NAME_ABSENT)
             return refuse_table(&config->tables[i], error);
     return check_no_loop(config, stream, stream->to, error);
 }
