@@ -26,8 +26,8 @@ static bool has_arrived(const struct entries *entry, const char *wanted, struct 
     snprintf(holdup->text, sizeof holdup->text, "%s: %.*s", holdup->kind, (int)reason.size,
              reason.data);
     int64_t size = wire_figure(entry->fields, "load_size"), lag = wire_figure(entry->fields, "lag");
-    if (size > 0 && lag >= 0)
-        holdup->percent = (int)(100.0 * (double)(size - MIN(lag, size)) / (double)size);
+    bool loads = size > 0 && lag >= 0;
+    holdup->percent = loads ? (int)(100.0 * (double)(size - MIN(lag, size)) / (double)size) : -1;
     return false;
 }
 
@@ -41,11 +41,12 @@ static bool find_entry(struct entries *entries, const char *name) {
 static enum exit_status check_name(struct ktable_bytes status, const char *name,
                                    struct holdup *holdup) {
     struct entries tables = entries_of(status, "tables"), streams = entries_of(status, "streams");
-    if (find_entry(&tables, name))
-        return has_arrived(&tables, "ready", holdup) ? EXIT_YES : EXIT_NO;
-    if (find_entry(&streams, name))
-        return has_arrived(&streams, "running", holdup) ? EXIT_YES : EXIT_NO;
-    return complain("there is no table or stream %s; `ktable status` lists them", name);
+    bool is_table = find_entry(&tables, name), is_stream = find_entry(&streams, name);
+    if (!is_table && !is_stream)
+        return complain("there is no table or stream %s; `ktable status` lists them", name);
+    bool arrived = (!is_table || has_arrived(&tables, "ready", holdup)) &&
+                   (!is_stream || has_arrived(&streams, "running", holdup));
+    return arrived ? EXIT_YES : EXIT_NO;
 }
 
 /* EXIT_NO means that there is a holdup. */

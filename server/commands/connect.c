@@ -57,11 +57,12 @@ static bool try_reading(struct trial *trial, const char *topic) {
     return report(trial, read, "reading topic", topic);
 }
 
-static bool try_writing(struct trial *trial, const char *topic) {
-    return topic && report(trial,
-                           find_topic(trial, topic) &&
-                               access_try_writing(trial->settings, topic, &trial->cause),
-                           "writing to topic", topic);
+static void try_writing(struct trial *trial, const char *topic) {
+    if (topic)
+        report(trial,
+               find_topic(trial, topic) &&
+                   access_try_writing(trial->settings, topic, &trial->cause),
+               "writing to topic", topic);
 }
 
 static void try_table(const struct table_options *table, int *failures) {
@@ -107,12 +108,12 @@ static void try_transactions(struct trial *trial, const struct stream_options *s
 static void try_stream(const struct stream_options *stream, int *failures) {
     struct trial trial =
         trial_begin("stream", stream->name, &stream->kafka, PROBE_FOR_STREAM, failures);
-    bool reads = false;
+    const char *readable = NULL;
     for (size_t i = 0; i < stream->from_count; i++)
-        reads = try_reading(&trial, stream->from[i]);
-    if (reads)
-        report(&trial,
-               access_try_group(trial.settings, stream->group, stream->from[0], &trial.cause),
+        if (try_reading(&trial, stream->from[i]))
+            readable = stream->from[i];
+    if (readable)
+        report(&trial, access_try_group(trial.settings, stream->group, readable, &trial.cause),
                "committing in group", stream->group);
     try_writing(&trial, stream->dead_letter);
     try_writing(&trial, stream->dropped_to);

@@ -14,6 +14,7 @@ struct version {
 struct loading {
     struct sample_table *table;
     struct row_decoder *decoder;
+    struct sample_table unreadable; /* by their raw keys, since a later line may delete them */
 };
 
 /* A later line replaces an earlier one of its partition. Between partitions, the store's rule
@@ -44,24 +45,32 @@ static bool load_line(void *context, const struct record_line *line, struct erro
         if (attempt == SAMPLE_ATTEMPTS)
             return false;
 
-    bool is_bad = change.row.kind == ROW_BAD;
-    if (is_bad && change.unreadable_key)
-        return fail(error, ERROR_INVALID, "this would fail the table: %.*s",
-                    SLICE_ARGS(change.row.value));
-    if (is_bad)
-        fprintf(stderr, "%s:%zu: bad row: %.*s\n", line->file, line->number,
-                SLICE_ARGS(change.row.value));
+    if (change.row.kind == ROW_BAD)
+        fprintf(stderr, "%s:%zu: bad %s: %.*s\n", line->file, line->number,
+                change.unreadable_key ? "key" : "row", SLICE_ARGS(change.row.value));
     if (!change.key.data)
         fprintf(stderr, "%s:%zu: skipped, since the key is null\n", line->file, line->number);
-    else if (!change.unreadable_key)
-        apply(loading->table, change);
+    else
+        apply(change.unreadable_key ? &loading->unreadable : loading->table, change);
+    return true;
+}
+
+static bool check_all_deleted(const struct sample_table *unreadable, const char *path,
+                              struct error *error) {
+    for (size_t i = 0; i < unreadable->keys.count; i++)
+        if (sample_table_find(unreadable, unreadable->keys.names[i]).kind == ROW_BAD)
+            return fail(error, ERROR_INVALID,
+                        "%s would fail the table: it has a bad key that no later line deletes",
+                        path);
     return true;
 }
 
 bool sample_table_load(struct sample_table *table, const struct table_options *options,
                        const char *path, struct error *error) {
-    struct loading loading = {table, row_decoder_new(options->format)};
-    bool loaded = record_file_read(path, options->topic, load_line, &loading, error);
+    struct loading loading = {table, .decoder = row_decoder_new(options->format)};
+    bool loaded = record_file_read(path, options->topic, load_line, &loading, error) &&
+                  check_all_deleted(&loading.unreadable, path, error);
+    sample_table_free(&loading.unreadable);
     row_decoder_free(loading.decoder);
     return loaded;
 }

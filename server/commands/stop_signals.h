@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 
-/* Call it once, before any other thread starts. Gives a descriptor that turns readable at the first
- * signal, or -1. From then on the process has LIMIT_STOP_MS to end, or it is ended with status 0. A
- * second signal ends it at once. */
+/* Call it once. Gives a descriptor that turns readable at the first signal, or -1. From then on the
+ * process has LIMIT_STOP_MS to end, or it is ended with status 0. A second signal ends it at once.
+ */
 int stop_signals_watch(struct error *error);
 
 /* Begins that countdown without a signal, for a server that has failed. If time runs out, the cause

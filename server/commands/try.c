@@ -24,9 +24,9 @@ static bool load_named(struct trial *trial, const char *name, const char *path,
     const struct table_options *options = config_table(trial->config, name, error);
     if (!options)
         return false;
-    for (size_t i = 0; i < pipeline_table_count(pipeline); i++)
-        if (strcmp(pipeline_table_name(pipeline, i), name) == 0)
-            return sample_table_load(&trial->tables[i], options, path, error);
+    size_t index = pipeline_table_index(pipeline, name);
+    if (index != NAME_ABSENT)
+        return sample_table_load(&trial->tables[index], options, path, error);
     fprintf(stderr, "note: stream %s does not join table %s\n", trial->stream->name, name);
     return true;
 }

@@ -117,6 +117,21 @@ def test_try_settles_a_key_in_two_partitions_as_the_table_does(tmp_path, order):
     assert "dropped by" in run("ktabled", *command, stdin='k|{"hash":"h","amount":1}\n').stderr
 
 
+def test_try_fails_for_an_unreadable_key_unless_it_is_deleted(tmp_path):
+    job = "[stream s]\nfrom = in\nto = out\njoin = t on id\nselect = t"
+    (tmp_path / "job.ini").write_text(f"[table t]\ntopic = t\nkey_format = int32\n{job}")
+    rows = tmp_path / "rows"
+    command = ["ktabled", "try", "-c", tmp_path / "job.ini", f"--table=t={rows}"]
+    rows.write_text("short|1\n")
+    said = run(*command, stdin='k|{"id":1}\n', status=1).stderr
+    assert "rows:1: bad key" in said
+    assert "would fail the table" in said
+    rows.write_text(
+        'short|1\n{"topic":"t","partition":0,"offset":1,"key":"short","payload":null}\n'
+    )
+    assert '{"t":null}' in run(*command, stdin='k|{"id":1}\n').stdout
+
+
 def test_try_says_which_tables_are_empty_or_unknown():
     command = ["ktabled", "try", "-c", EXAMPLES / "blacklist.ini"]
     done = run(*command, stdin='k|{"amount":0}\n')

@@ -151,6 +151,11 @@ def test_output_that_cannot_be_written_is_an_error(server):
         assert process.wait() == 2
 
 
+def test_wait_waits_for_both_a_table_and_a_stream_of_one_name(serve_rows):
+    server = serve_rows([("a", 1)], settings=f"[stream t]\nfrom = {unique('late')}\nto = out")
+    assert "t is waiting" in server.ktable("wait", "t", "-t0.1", status=1).stderr
+
+
 def test_wait_waits_for_the_server_then_the_table(kafka, new_server):
     topic = unique("late")
     server = new_server(f"[table t]\ntopic = {topic}")
