@@ -49,6 +49,18 @@ static bool read_integer(struct slice bytes, size_t width, struct sink *sink, st
     return sink_send_scalar(sink, bytes, value_integer((int64_t)bits));
 }
 
+/* Taken as text, an Avro key would match no row, or only those with its own schema id. */
+static bool read_text(struct format_reader *reader, struct slice bytes, struct sink *sink,
+                      struct error *error) {
+    if (!reader->format->is_key || !is_framed(bytes))
+        return sink_send_scalar(sink, bytes, value_text(bytes));
+    if (reader->format->may_be_avro)
+        return fail(error, ERROR_INVALID,
+                    "looks like Avro, as the values are; set key_format to avro, or else to int64 "
+                    "or text");
+    return framed_read_text_key(&reader->framed, bytes, sink, error);
+}
+
 static bool read_by_kind(struct format_reader *reader, struct slice bytes, struct sink *sink,
                          struct error *error) {
     if (bytes.size > LIMIT_MESSAGE_BYTES)
@@ -67,9 +79,7 @@ static bool read_by_kind(struct format_reader *reader, struct slice bytes, struc
     case FORMAT_AVRO:
         return framed_read_avro(&reader->framed, bytes, sink, error);
     default:
-        if (reader->format->is_key && is_framed(bytes))
-            return framed_read_text_key(&reader->framed, bytes, sink, error);
-        return sink_send_scalar(sink, bytes, value_text(bytes));
+        return read_text(reader, bytes, sink, error);
     }
 }
 

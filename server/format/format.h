@@ -10,6 +10,7 @@ enum format_kind { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_INT32, FORMAT_IN
 struct format {
     enum format_kind kind;
     bool is_key;
+    bool may_be_avro;                    /* a key beside Avro values, whose format nobody stated */
     struct name_set columns;             /* of csv */
     const struct schema_source *schemas; /* null without a [registry] */
 };

@@ -17,10 +17,13 @@ static const struct schema *find_schema(struct framed_reader *reader, uint32_t i
     const struct schema **recent = &reader->recent[id % RECENT_SCHEMAS];
     if (*recent && (*recent)->id == id)
         return *recent;
-    const struct schema *schema = reader->schemas->find(reader->schemas->context, id, error);
+    /* Ids are signed, and a registry answers a larger one as if it were out of order. */
+    bool possible = id <= INT32_MAX;
+    const struct schema *schema =
+        possible ? reader->schemas->find(reader->schemas->context, id, error) : NULL;
     if (schema)
         *recent = schema;
-    else if (error->code == ERROR_NOT_FOUND)
+    else if (!possible || error->code == ERROR_NOT_FOUND)
         error_set(error, ERROR_INVALID,
                   "has schema id %" PRIu32 ", which the registry does not have", id);
     return schema;
@@ -79,11 +82,25 @@ bool framed_read_json(struct framed_reader *reader, struct slice framed, struct 
     return strcmp(schema->type, "JSON") == 0 ? parsed : refuse_type(schema, error);
 }
 
+/* No registry gives the id 0. Eight bytes may as well be an int64, so the registry has the say. */
+static bool judge_key(struct framed_reader *reader, struct slice framed, bool *is_json,
+                      struct error *error) {
+    *is_json = schema_id(framed) && json_is_valid(reader->json, frame_contents(framed));
+    if (!*is_json || framed.size != sizeof(int64_t))
+        return true;
+    const struct schema *schema =
+        reader->schemas ? find_schema(reader, schema_id(framed), error) : NULL;
+    *is_json = schema && strcmp(schema->type, "JSON") == 0;
+    return schema || !reader->schemas || error->code != ERROR_UNAVAILABLE;
+}
+
 bool framed_read_text_key(struct framed_reader *reader, struct slice framed, struct sink *sink,
                           struct error *error) {
     struct slice text = frame_contents(framed);
-    /* No registry gives the id 0, with which every small int64 begins. */
-    if (!schema_id(framed) || !json_is_valid(reader->json, text))
+    bool is_json;
+    if (!judge_key(reader, framed, &is_json, error))
+        return false;
+    if (!is_json)
         return sink_send_scalar(sink, framed, value_text(framed));
     if (!reader->schemas)
         return refuse_without_registry(error);

@@ -27,7 +27,7 @@ struct row_decoder {
 
 static void sign_format(const struct format *format, struct buffer *signature) {
     buffer_printf(signature, "%s_format = %s", format->is_key ? "key" : "; value",
-                  format_kind_name(format->kind));
+                  format->may_be_avro ? "text by default" : format_kind_name(format->kind));
     for (size_t i = 0; i < format->columns.count; i++)
         buffer_printf(signature, "%s\"%s\"%s", i ? ", " : "(", format->columns.names[i].data,
                       i + 1 == format->columns.count ? ")" : "");

@@ -48,6 +48,10 @@ static bool read_format(struct settings section, struct format *format, struct a
 
 bool section_read_formats(struct settings section, struct names *names,
                           const struct setting **fault, struct error *error) {
-    return read_format(section, &names->key.format, &names->arena, fault, error) &&
-           read_format(section, &names->value.format, &names->arena, fault, error);
+    struct format *key = &names->key.format, *value = &names->value.format;
+    if (!read_format(section, key, &names->arena, fault, error) ||
+        !read_format(section, value, &names->arena, fault, error))
+        return false;
+    key->may_be_avro = value->kind == FORMAT_AVRO && !settings_find(section, "key_format");
+    return true;
 }

@@ -146,6 +146,7 @@ Test(registry, being_away_is_never_the_records_fault) {
     assert_is(decode(FRAMED("\2"), (struct slice){0}), "later: the registry is away");
     stream("value_format = avro");
     assert_is(run_bytes(SLICE("k"), FRAMED("\2")), "undecided: the registry is away");
+    assert_holds(run_bytes(SLICE("k"), SLICE("\0\x80\0\0\0\2")), "the registry does not have");
     registry_away = false;
     assert_is(run_bytes(SLICE("k"), SLICE("\0\0\0\1\0\2")),
               "failed: the value has schema id 256, which the registry does not have");
@@ -155,7 +156,7 @@ Test(registry, framing_needs_one) {
     assert_holds(try_table("value_format = avro"), "avro needs a [registry]");
     table("");
     assert_holds(decode(SLICE("k"), FRAMED("{}")), "five-byte prefix; set url in [registry]");
-    assert_holds(decode(FRAMED("\"k\""), SLICE("1")),
+    assert_holds(decode(FRAMED("\"key\""), SLICE("1")),
                  "unreadable: the key begins with the Schema Registry's");
     assert_is(decode(FRAMED("\xff"), SLICE("1")), "1");
     cr_assert(slice_equal(job.change.key, FRAMED("\xff")));
@@ -184,4 +185,35 @@ Test(registry, framed_json_is_json_and_nothing_else_is) {
     assert_holds(decode(FRAMED("[1]"), FRAMED("{}")), "is JSON; set its format to json");
     assert_is(job_say(job.change.key), "[1]");
     assert_holds(decode(SLICE("1"), SLICE("\0\0\0\0\3\0\x08\1")), "Protobuf");
+}
+
+Test(keys, beside_avro_values_are_not_taken_for_text_unless_that_is_stated) {
+    define(1, "AVRO", "'int'");
+    table("value_format = avro");
+    assert_holds(decode(FRAMED("\2"), FRAMED("\2")), "unreadable: the key looks like Avro");
+    assert_is(decode(SLICE("k"), FRAMED("\2")), "1");
+    assert_holds(row_format_signature(job.format), "key_format = text by default;");
+    table("key_format = text\nvalue_format = avro");
+    assert_is(decode(FRAMED("\2"), FRAMED("\2")), "1");
+    assert_holds(row_format_signature(job.format), "key_format = text;");
+    stream("value_format = avro\nkey = sha1(kafka.key)");
+    assert_holds(run_bytes(FRAMED("\2"), FRAMED("\2")), "failed: the key looks like Avro");
+}
+
+static bool stays_whole(struct slice key) {
+    return strcmp(decode(key, SLICE("1")), "1") == 0 && slice_equal(job.change.key, key);
+}
+
+Test(keys, of_eight_bytes_are_framed_only_if_the_registry_says_so) {
+    table("");
+    cr_assert(stays_whole(FRAMED("123")));
+    define(1, "JSON", "");
+    define(2, "AVRO", "'int'");
+    table("");
+    cr_assert(stays_whole(SLICE("\0\0\0\0\2[1]")));
+    cr_assert(stays_whole(SLICE("\0\0\0\1\0[1]")));
+    decode(FRAMED("123"), SLICE("1"));
+    assert_is(job_say(job.change.key), "123");
+    registry_away = true;
+    assert_is(decode(SLICE("\0\0\0\0\3[1]"), SLICE("1")), "later: the registry is away");
 }
