@@ -139,10 +139,18 @@ static bool check_names(const struct sheet *sheet, struct error *error) {
     return true;
 }
 
+static bool has_cell(const struct cells *row, struct slice name) {
+    for (size_t i = 0; i < cells_count(row); i++)
+        if (names_alike(text_trim(cells_at(row, i)), name))
+            return true;
+    return false;
+}
+
+/* In any order, since another export may have had its columns in another. */
 static bool repeats_header(const struct sheet *sheet) {
-    bool same = sheet->width > 1;
+    bool same = sheet->width > 1 && has_cell(&sheet->row, column_name(sheet, sheet->key_column));
     for (size_t i = 0; same && i < sheet->width; i++)
-        same = names_alike(cells_at(&sheet->row, i), column_name(sheet, i));
+        same = has_cell(&sheet->row, column_name(sheet, i));
     return same;
 }
 

@@ -200,6 +200,13 @@ static bool try_transaction(struct prune *prune, struct slice *rest, struct erro
     return true;
 }
 
+static bool open_topic(struct prune *prune, struct error *error) {
+    if (!topic_open(&prune->topic, prune->options->table, error))
+        return false;
+    topic_warn_of_expiry(&prune->topic, "prune cannot delete a row whose record has gone");
+    return prune->options->caution.dry_run || topic_claim(&prune->topic, 0, error);
+}
+
 static bool delete_old_rows(struct prune *prune, struct error *error) {
     prune->plan = sorter_new(scratch_folder(), LIMIT_SORT_BYTES, error);
     if (!prune->plan || !tail_read(&prune->tail, take_record, prune, error) ||
@@ -231,8 +238,7 @@ bool prune_table(const struct prune_options *options, struct prune_outcome *outc
                           .transaction_size = MOST_TOMBSTONES};
     prune.tail.topic = &prune.topic;
     bool dry_run = options->caution.dry_run;
-    bool pruned = topic_open(&prune.topic, table, error) &&
-                  (dry_run || topic_claim(&prune.topic, 0, error)) && judge(&prune, error) &&
+    bool pruned = open_topic(&prune, error) && judge(&prune, error) &&
                   caution_allows(options->caution, &outcome->objection, error) &&
                   (dry_run || outcome->old == 0 || delete_old_rows(&prune, error));
     tail_close(&prune.tail);

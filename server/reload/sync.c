@@ -188,11 +188,7 @@ static bool carry_out_plan(struct sync *sync, struct error *error) {
 /* The topic is claimed before it is read, so that no other sync can commit in between. */
 static bool read_and_plan(struct sync *sync, struct error *error) {
     const struct sync_options *options = sync->options;
-    if (sync->topic.facts.settings.expires)
-        log_warning(sync->topic.subject,
-                    "topic %s lets records expire, and sync does not rewrite unchanged rows; set "
-                    "its cleanup.policy to compact",
-                    options->table->topic);
+    topic_warn_of_expiry(&sync->topic, "sync does not rewrite unchanged rows");
     struct export *export = export_read(options->file, &options->export, options->table->format,
                                         scratch_folder(), error);
     if (!export)

@@ -56,6 +56,13 @@ void topic_close(struct topic *topic) {
     free(topic->subject);
 }
 
+void topic_warn_of_expiry(const struct topic *topic, const char *harm) {
+    if (topic->facts.settings.expires)
+        log_warning(topic->subject,
+                    "topic %s lets records expire, and %s; set its cleanup.policy to compact",
+                    topic->table->topic, harm);
+}
+
 bool topic_survey(struct topic *topic, struct error *error) {
     struct topic_facts earlier = topic->facts;
     return survey_patiently(topic, error) &&

@@ -22,6 +22,9 @@ bool topic_open(struct topic *topic, const struct table_options *table, struct e
 /* Aborts a transaction that is still open. */
 void topic_close(struct topic *topic);
 
+/* Logs a warning that ends in this harm, if the topic's records expire. */
+void topic_warn_of_expiry(const struct topic *topic, const char *harm);
+
 /* Brings the facts up to date. Fails if the topic has been recreated. */
 bool topic_survey(struct topic *topic, struct error *error);
 

@@ -42,6 +42,15 @@ def test_when_the_loads_have_stopped_it_needs_force(new_listing):
     assert listing.replay() == {}
 
 
+def test_it_warns_of_a_topic_that_lets_records_expire(kafka, new_listing):
+    listing = new_listing()
+    listing.load(numbered_rows(3))
+    command = ["prune", "list", "--older-than", "36h"]
+    assert "expire" not in listing.server.ktabled(*command).stderr
+    kafka.change_setting(listing.topic, "cleanup.policy", "compact,delete")
+    assert "lets records expire" in listing.server.ktabled(*command).stderr
+
+
 def test_a_tombstone_has_the_bytes_of_its_key(new_listing):
     listing = new_listing("key_format = int32\nvalue_format = text")
     listing.load({struct.pack(">i", 7): "old"}, hours_ago(48))

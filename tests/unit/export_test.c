@@ -111,6 +111,7 @@ Test(export, what_is_ambiguous_is_refused_with_its_line) {
         {"key,n\na,1,2\n", "line 2: cell 3 has no name in the header"},
         {"key,n\r\n\r\n,1\r\n", "line 3: its key is empty"},
         {"key,n\na,1\nKey,N\n", "line 3: it repeats the header"},
+        {"key,n\na,1\nn, key\n2,b\n", "line 3: it repeats the header"},
         {"key,n\na,'1\nb,2\n", "line 2: a quote is never closed"},
         {"key,n\na,'1\nb,'2'\n", "line 2: a double quote is misplaced"},
         {"key,n\nzo\xeb,1\n", "line 2: it is not UTF-8 text"},
