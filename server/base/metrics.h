@@ -27,7 +27,7 @@ enum metric_kind {
     X(records_read, COUNTER, "records_read_total", "Records read from the topic since the server started.") \
     X(lag, GAUGE, "lag", "Offsets of the topic that are still to be read.") \
     X(load_size, GAUGE, "load_size", "Offsets that the load under way has to read in all.") \
-    X(newest_row_age_ms, MILLISECONDS, "newest_row_age_seconds", "Age of the newest record, by its timestamp.") \
+    X(newest_row_age_ms, MILLISECONDS, "newest_row_age_seconds", "Age of the newest record, by its timestamp or, if that lay ahead, its arrival.") \
     X(confirmed_age_ms, MILLISECONDS, "confirmed_age_seconds", "Time since the table was last known to equal its topic.") \
     X(rebuilds, COUNTER, "rebuilds_total", "Rebuilds begun since the server started.") \
     X(file_bytes, GAUGE, "file_bytes", "Size of the table's file.")

@@ -57,7 +57,9 @@ static void take_note_of(struct writer *writer, const struct record *record,
     if (!change->key.data)
         return;
     manifest->topic_was_filled = true;
-    manifest->newest_timestamp = MAX(manifest->newest_timestamp, record->timestamp);
+    /* One record dated years ahead would otherwise hide every missing load. */
+    manifest->newest_timestamp =
+        MAX(manifest->newest_timestamp, MIN(record->timestamp, change->read_at_ms));
     if (change->row.kind == ROW_BAD)
         log_warning(writer->table->subject,
                     "the %s at partition %d, offset %" PRId64 " cannot be read: %.*s",

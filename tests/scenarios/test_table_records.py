@@ -4,6 +4,7 @@ import pytest
 
 from harness import Record, RpcError, wait_until
 from harness.gate import Gate, names
+from harness.listing import hours_ago
 from harness.tables import assert_table_holds
 
 pytestmark = [pytest.mark.rdkafka, pytest.mark.midway]
@@ -150,3 +151,10 @@ def test_a_large_backlog_is_merged_and_leaves_the_file_packed(kafka, new_server)
     gate.assert_table_is_topic()
     wait_until(lambda: gate.server.table("list")["file_bytes"] < 1.6 * fresh_bytes, "a packed file")
     assert gate.server.table("list")["rebuilds"] == 0
+
+
+def test_a_record_dated_ahead_ages_from_its_arrival(kafka, new_server, arrive):
+    gate = Gate(kafka, new_server)
+    arrive(gate, [Record("early", {}, timestamp=hours_ago(-0.5))])
+    gate.server.wait_table("list", state="ready", rows=4)
+    wait_until(lambda: gate.server.table("list")["newest_row_age_ms"] > 0, "the table to age")
