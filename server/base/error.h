@@ -8,7 +8,7 @@
 
 enum error_code {
     ERROR_INVALID,     /* the input is wrong, and would be wrong again */
-    ERROR_USAGE,       /* the command line is wrong */
+    ERROR_USAGE,       /* the command line or the configuration is wrong */
     ERROR_TOO_LARGE,   /* the input is past a stated limit */
     ERROR_NOT_FOUND,   /* a named thing does not exist */
     ERROR_NOT_READY,   /* the table cannot answer yet */

@@ -23,7 +23,7 @@ static bool find_group(const char *name, gid_t *group, struct error *error) {
     char *end;
     unsigned long number = strtoul(name, &end, 10);
     if (!entry && (end == name || *end || number >= SAME_GROUP))
-        return fail(error, ERROR_NOT_FOUND, "socket_group: there is no group named %s", name);
+        return fail(error, ERROR_USAGE, "socket_group: there is no group named %s", name);
     *group = entry ? entry->gr_gid : (gid_t)number;
     return true;
 }

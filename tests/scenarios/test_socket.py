@@ -145,6 +145,11 @@ def test_the_file_is_replaced_only_if_it_is_a_dead_socket(serve_rows, new_server
     assert first.socket.read_text() == "precious"
 
 
+def test_a_group_that_does_not_exist_is_a_mistake_in_the_configuration(new_server):
+    server = new_server("[table t]\ntopic = t", server={"socket_group": "no-such-group"})
+    assert "no group named no-such-group" in server.ktabled("run", status=2).stderr
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can run as another user")
 def test_another_user_may_look_but_not_touch(kafka, new_server, cleanup):
     folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
