@@ -108,6 +108,14 @@ def test_asyncio_tasks_share_a_connection(server):
             server.wait_ready()
             assert (await client.status())["tables"]["t"]["state"] == "ready"
 
+        server.freeze()
+        connecting = asyncio.create_task(client.get("t", "n0001"))
+        await asyncio.sleep(0)
+        await client.close()
+        with pytest.raises(ktable.UnreachableError, match="closed"):
+            await connecting
+        server.thaw()
+
         async with ktable.AsyncClient(server.socket, timeout=0.05) as impatient:
             server.freeze()
             with pytest.raises(ktable.TimedOutError):

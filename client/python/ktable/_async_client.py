@@ -119,7 +119,8 @@ class AsyncClient:
 
     async def close(self) -> None:
         """Requests that still wait get UnreachableError."""
-        connection, self._connection = self._connection, None
+        async with self._connecting:
+            connection, self._connection = self._connection, None
         if connection:
             connection.fail(UnreachableError("the client was closed"))
             await asyncio.sleep(0)  # the transport closes its socket on the next turn
