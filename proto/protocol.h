@@ -15,7 +15,7 @@
 #define WIRE_BAD_ROW_EXT 1
 
 /* The options of a lookup that are true or false: the public ones, and one that libktable sets
- * for an mget. X(bit, name) */
+ * for an mget or a scan. X(bit, name) */
 enum { WIRE_PARTIAL = 8 };
 #define WIRE_FLAGS(X)               \
     X(KTABLE_FRESH, "fresh")        \

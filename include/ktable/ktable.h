@@ -51,7 +51,8 @@ struct ktable_bytes ktable_text(const char *text);
 
 struct ktable;
 
-/* A null path means $KTABLE_SOCKET, or else the default. Null only if memory ran out. */
+/* A null path means $KTABLE_SOCKET, which a setuid program ignores, or else the default. Null only
+ * if memory ran out. */
 struct ktable *ktable_open(const char *socket_path);
 void ktable_close(struct ktable *client);
 
