@@ -52,7 +52,8 @@ static bool read_integer(struct slice bytes, size_t width, struct sink *sink, st
 /* Taken as text, an Avro key would match no row, or only those with its own schema id. */
 static bool read_text(struct format_reader *reader, struct slice bytes, struct sink *sink,
                       struct error *error) {
-    if (!reader->format->is_key || !is_framed(bytes))
+    /* No registry gives the id 0, with which every small int64 begins. */
+    if (!reader->format->is_key || !is_framed(bytes) || frame_schema_id(bytes) == 0)
         return sink_send_scalar(sink, bytes, value_text(bytes));
     if (reader->format->may_be_avro)
         return fail(error, ERROR_INVALID,

@@ -3,14 +3,7 @@
 #include "format/avro_reader.h"
 #include "format/envelope.h"
 
-#include <endian.h>
 #include <inttypes.h>
-
-static uint32_t schema_id(struct slice framed) {
-    uint32_t id = 0;
-    memcpy(&id, framed.data + 1, sizeof id);
-    return be32toh(id);
-}
 
 static const struct schema *find_schema(struct framed_reader *reader, uint32_t id,
                                         struct error *error) {
@@ -42,9 +35,11 @@ static bool refuse_type(const struct schema *schema, struct error *error) {
 }
 
 static bool refuse_without_registry(struct error *error) {
-    return fail(error, ERROR_INVALID,
-                "begins with the Schema Registry's five-byte prefix; set url in [registry] to read "
-                "JSON or Avro framed in this way (Protobuf is not supported)");
+    return fail(
+        error, ERROR_INVALID,
+        "begins with the Schema Registry's five-byte prefix; set url in [registry] to read "
+        "JSON or Avro framed in this way (Protobuf is not supported), or the format to int64 "
+        "if it is one");
 }
 
 bool framed_read_avro(struct framed_reader *reader, struct slice bytes, struct sink *sink,
@@ -52,7 +47,7 @@ bool framed_read_avro(struct framed_reader *reader, struct slice bytes, struct s
     if (!is_framed(bytes))
         return fail(error, ERROR_INVALID,
                     "is not Avro: it lacks the Schema Registry's five-byte prefix");
-    const struct schema *schema = find_schema(reader, schema_id(bytes), error);
+    const struct schema *schema = find_schema(reader, frame_schema_id(bytes), error);
     if (!schema)
         return false;
     if (schema->flaw)
@@ -74,7 +69,7 @@ bool framed_read_json(struct framed_reader *reader, struct slice framed, struct 
     if (parsed && strchr("{[\"", text.data[0]))
         return true;
     struct error lookup;
-    const struct schema *schema = find_schema(reader, schema_id(framed), &lookup);
+    const struct schema *schema = find_schema(reader, frame_schema_id(framed), &lookup);
     if (!schema) {
         *error = lookup;
         return false;
@@ -82,28 +77,28 @@ bool framed_read_json(struct framed_reader *reader, struct slice framed, struct 
     return strcmp(schema->type, "JSON") == 0 ? parsed : refuse_type(schema, error);
 }
 
-/* No registry gives the id 0. Eight bytes may as well be an int64, so the registry has the say. */
-static bool judge_key(struct framed_reader *reader, struct slice framed, bool *is_json,
-                      struct error *error) {
-    *is_json = schema_id(framed) && json_is_valid(reader->json, frame_contents(framed));
-    if (!*is_json || framed.size != sizeof(int64_t))
+static bool check_not_int64(struct framed_reader *reader, struct slice framed,
+                            struct error *error) {
+    if (framed.size != sizeof(int64_t))
         return true;
-    const struct schema *schema =
-        reader->schemas ? find_schema(reader, schema_id(framed), error) : NULL;
-    *is_json = schema && strcmp(schema->type, "JSON") == 0;
-    return schema || !reader->schemas || error->code != ERROR_UNAVAILABLE;
+    const struct schema *schema = find_schema(reader, frame_schema_id(framed), error);
+    if (!schema && error->code == ERROR_UNAVAILABLE)
+        return false;
+    return (schema && strcmp(schema->type, "JSON") == 0) ||
+           fail(error, ERROR_INVALID,
+                "looks like JSON behind the Schema Registry's prefix, but the registry has no such "
+                "JSON schema; if it is an int64 or Avro, set key_format to that");
 }
 
 bool framed_read_text_key(struct framed_reader *reader, struct slice framed, struct sink *sink,
                           struct error *error) {
     struct slice text = frame_contents(framed);
-    bool is_json;
-    if (!judge_key(reader, framed, &is_json, error))
-        return false;
-    if (!is_json)
+    if (!json_is_valid(reader->json, text))
         return sink_send_scalar(sink, framed, value_text(framed));
     if (!reader->schemas)
         return refuse_without_registry(error);
+    if (!check_not_int64(reader, framed, error))
+        return false;
     if (text.data[0] == '"')
         return json_read(reader->json, text, sink, error);
     return sink_send_scalar(sink, text, value_text(text));

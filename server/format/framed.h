@@ -5,10 +5,18 @@
 #include "format/json_reader.h"
 #include "format/schema.h"
 
+#include <endian.h>
+
 enum { FRAME_PREFIX_BYTES = 5, RECENT_SCHEMAS = 64 };
 
 static inline bool is_framed(struct slice bytes) {
     return bytes.size >= FRAME_PREFIX_BYTES && bytes.data[0] == 0;
+}
+
+static inline uint32_t frame_schema_id(struct slice framed) {
+    uint32_t id = 0;
+    memcpy(&id, framed.data + 1, sizeof id);
+    return be32toh(id);
 }
 
 static inline struct slice frame_contents(struct slice framed) {
@@ -31,6 +39,7 @@ bool framed_read_json(struct framed_reader *reader, struct slice framed, struct 
                       struct error *error);
 
 /* A text key that is the prefix and JSON becomes that JSON's text, or the text within its quotes.
- * Any other is left as it is. */
+ * Any other is left as it is. One that could be an int64 too is an error, unless the registry has a
+ * JSON schema with its id. */
 bool framed_read_text_key(struct framed_reader *reader, struct slice framed, struct sink *sink,
                           struct error *error);

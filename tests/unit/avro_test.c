@@ -191,7 +191,7 @@ Test(keys, beside_avro_values_are_not_taken_for_text_unless_that_is_stated) {
     define(1, "AVRO", "'int'");
     table("value_format = avro");
     assert_holds(decode(FRAMED("\2"), FRAMED("\2")), "unreadable: the key looks like Avro");
-    assert_is(decode(SLICE("k"), FRAMED("\2")), "1");
+    assert_is(decode(SLICE("\0\0\0\0\0\0\0\7"), FRAMED("\2")), "1");
     assert_holds(row_format_signature(job.format), "key_format = text by default;");
     table("key_format = text\nvalue_format = avro");
     assert_is(decode(FRAMED("\2"), FRAMED("\2")), "1");
@@ -200,18 +200,14 @@ Test(keys, beside_avro_values_are_not_taken_for_text_unless_that_is_stated) {
     assert_holds(run_bytes(FRAMED("\2"), FRAMED("\2")), "failed: the key looks like Avro");
 }
 
-static bool stays_whole(struct slice key) {
-    return strcmp(decode(key, SLICE("1")), "1") == 0 && slice_equal(job.change.key, key);
-}
-
 Test(keys, of_eight_bytes_are_framed_only_if_the_registry_says_so) {
     table("");
-    cr_assert(stays_whole(FRAMED("123")));
+    assert_holds(decode(FRAMED("123"), SLICE("1")), "or the format to int64");
     define(1, "JSON", "");
     define(2, "AVRO", "'int'");
     table("");
-    cr_assert(stays_whole(SLICE("\0\0\0\0\2[1]")));
-    cr_assert(stays_whole(SLICE("\0\0\0\1\0[1]")));
+    assert_holds(decode(SLICE("\0\0\0\0\2[1]"), SLICE("1")), "if it is an int64");
+    assert_holds(decode(SLICE("\0\0\0\1\0[1]"), SLICE("1")), "if it is an int64");
     decode(FRAMED("123"), SLICE("1"));
     assert_is(job_say(job.change.key), "123");
     registry_away = true;
