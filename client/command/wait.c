@@ -41,12 +41,11 @@ static bool find_entry(struct entries *entries, const char *name) {
 static enum exit_status check_name(struct ktable_bytes status, const char *name,
                                    struct holdup *holdup) {
     struct entries tables = entries_of(status, "tables"), streams = entries_of(status, "streams");
-    bool is_table = find_entry(&tables, name), is_stream = find_entry(&streams, name);
-    if (!is_table && !is_stream)
-        return complain("there is no table or stream %s; `ktable status` lists them", name);
-    bool arrived = (!is_table || has_arrived(&tables, "ready", holdup)) &&
-                   (!is_stream || has_arrived(&streams, "running", holdup));
-    return arrived ? EXIT_YES : EXIT_NO;
+    if (find_entry(&tables, name))
+        return has_arrived(&tables, "ready", holdup) ? EXIT_YES : EXIT_NO;
+    if (find_entry(&streams, name))
+        return has_arrived(&streams, "running", holdup) ? EXIT_YES : EXIT_NO;
+    return complain("there is no table or stream %s; `ktable status` lists them", name);
 }
 
 /* EXIT_NO means that there is a holdup. */
@@ -120,7 +119,8 @@ const struct command wait_command = {
     .details =
         "Waits for the server to answer, then for the named tables to be ready and streams\n"
         "to be running; with no name, for every table. A terminal shows the progress. After\n"
-        "--timeout the exit status is 1, or 2 if the server is not answering.\n",
+        "--timeout the exit status is 1, or 2 if the server is not answering. A name that a\n"
+        "table and a stream share means the table.\n",
     .examples = "ktable wait --timeout 2m\n"
                 "ktable wait blacklist messages\n",
     .most = ANY_NUMBER,

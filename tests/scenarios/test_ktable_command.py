@@ -151,9 +151,11 @@ def test_output_that_cannot_be_written_is_an_error(server):
         assert process.wait() == 2
 
 
-def test_wait_waits_for_both_a_table_and_a_stream_of_one_name(serve_rows):
+def test_wait_takes_a_name_that_both_have_for_the_table(serve_rows):
+    """The snapshot timer waits so, and a stream that is held up must not stop it."""
     server = serve_rows([("a", 1)], settings=f"[stream t]\nfrom = {unique('late')}\nto = out")
-    assert "t is waiting" in server.ktable("wait", "t", "-t0.1", status=1).stderr
+    server.ktable("wait", "t", "-t5")
+    assert server.stream("t")["state"] == "waiting"
 
 
 def test_wait_waits_for_the_server_then_the_table(kafka, new_server):
