@@ -65,6 +65,13 @@ int64_t rules_deletes_kept_ms(const struct topic_facts *facts) {
                : 0;
 }
 
+bool rules_retention_has_changed(const struct manifest *manifest, const struct topic_facts *facts) {
+    int64_t before_ms = manifest->deletes_kept_ms, now_ms = rules_deletes_kept_ms(facts);
+    bool shorter = now_ms && (!before_ms || now_ms < before_ms);
+    return facts->settings.known && now_ms != before_ms &&
+           (shorter || rules_lag(manifest, facts) == 0);
+}
+
 bool rules_deletes_kept(const struct manifest *manifest, const struct table_options *options,
                         const struct topic_facts *facts, int64_t unconfirmed_ms,
                         struct error *why) {

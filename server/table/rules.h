@@ -28,6 +28,10 @@ bool rules_deletes_kept(const struct manifest *manifest, const struct table_opti
 /* What a manifest notes of those settings. */
 int64_t rules_deletes_kept_ms(const struct topic_facts *facts);
 
+/* Whether to note them anew. A delete that compaction has already seen keeps its old term, so a
+ * longer one counts only once all have been read. */
+bool rules_retention_has_changed(const struct manifest *manifest, const struct topic_facts *facts);
+
 /* TABLE_READY if the rows are fit to answer from, else TABLE_LOADING or TABLE_FAILED. */
 enum table_state rules_fitness(const struct manifest *manifest, const struct table_options *options,
                                struct error *why);

@@ -39,17 +39,6 @@ bool writer_store_confirmation(struct writer *writer, struct error *error) {
     return store_manifest(writer, error);
 }
 
-/* A delete that compaction has already seen keeps its old term, so a longer one counts only once
- * all have been read. */
-static bool retention_has_changed(const struct writer *writer) {
-    const struct topic_facts *facts = &writer->round.facts;
-    int64_t before_ms = writer->manifest.deletes_kept_ms;
-    int64_t now_ms = rules_deletes_kept_ms(facts);
-    bool shorter = now_ms && (!before_ms || now_ms < before_ms);
-    return facts->settings.known && now_ms != before_ms &&
-           (shorter || rules_lag(&writer->manifest, facts) == 0);
-}
-
 static bool forget_some_deletes(struct writer *writer, int64_t retention_ms, struct error *error) {
     int64_t entries = writer->manifest.tally.entries;
     struct update *update = update_begin(writer->generation, &writer->manifest, error);
@@ -104,7 +93,7 @@ static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *
     const struct tally *tally = &writer->manifest.tally;
     int64_t retention_ms =
         rules_tombstone_retention_ms(writer->table->options, &writer->round.facts);
-    if (retention_has_changed(writer)) {
+    if (rules_retention_has_changed(&writer->manifest, &writer->round.facts)) {
         writer->manifest.deletes_kept_ms = rules_deletes_kept_ms(&writer->round.facts);
         return store_manifest(writer, error);
     }
