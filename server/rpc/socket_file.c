@@ -19,11 +19,14 @@ static bool find_group(const char *name, gid_t *group, struct error *error) {
     *group = SAME_GROUP;
     if (!name)
         return true;
+    errno = 0;
     const struct group *entry = getgrnam(name);
+    /* A directory service may be away for the moment, and then another start can succeed. */
+    enum error_code code = errno == 0 || errno == ENOENT ? ERROR_USAGE : ERROR_UNAVAILABLE;
     char *end;
     unsigned long number = strtoul(name, &end, 10);
     if (!entry && (end == name || *end || number >= SAME_GROUP))
-        return fail(error, ERROR_USAGE, "socket_group: there is no group named %s", name);
+        return fail(error, code, "socket_group: there is no group named %s", name);
     *group = entry ? entry->gr_gid : (gid_t)number;
     return true;
 }
