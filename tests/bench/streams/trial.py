@@ -91,7 +91,7 @@ class Trial:
         shape, kafka = self.dataset.shape, self.dataset.kafka
         self._set_backlog(TRICKLE_BACKLOG)
         self._time_to_first_output()
-        self._wait_until_idle()
+        kafka.wait_committed(self.group, self.dataset.source, LOAD_PATIENCE)
 
         gaps = TRICKLE_WARM_UP + TRICKLE_TIMED
         trickle = list(data.messages(shape, range(shape.messages, shape.messages + len(gaps))))
@@ -158,11 +158,6 @@ class Trial:
                     yield Sample(moved, outputs, usage_of(self.program.pid))
                 elif time.perf_counter() - moved > PATIENCE:
                     raise TimeoutError(f"{self.sink} stopped at {outputs} of {goal:.0f} outputs")
-
-    def _wait_until_idle(self) -> None:
-        before = None
-        while before != (before := self.dataset.kafka.end_offsets(self.sink)):
-            time.sleep(1)
 
     def _set_backlog(self, messages: int) -> None:
         """Put the stopped program's group that many messages before the source's end."""
