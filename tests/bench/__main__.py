@@ -1,7 +1,7 @@
 """Measure ktabled beside its peers, in one run on one machine, and check everyone's output.
 
 examples:
-  ops/bench                          the main workload, in about eight minutes
+  ops/bench                          the main workload, in 10 to 20 minutes
   ops/bench --scale 0.2 lz4 zstd     a quick trial of two others
   ops/bench --publish '*'            everything, written into docs/benchmarks.md
 """

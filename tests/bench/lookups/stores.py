@@ -42,7 +42,9 @@ class Ktabled:
         self._file = bench.folder / "rows.txt"
         with self._file.open("wb") as file:
             file.writelines(b"%b|%b\n" % row for row in blacklist_rows(rows))
-        config, settings = f"[table t]\ntopic = {self._topic}", {"log_level": "debug"}
+        # On a slow machine a reload of 10M rows outlasts the default.
+        config = f"[table t]\ntopic = {self._topic}\nmax_staleness = 5m"
+        settings = {"log_level": "debug"}
         self.server = Server(bench.folder / "ktabled", self._kafka.address, config, server=settings)
         bench.cleanup.enter_context(closing(self.server))
         self.socket = self.server.socket
