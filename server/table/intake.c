@@ -65,6 +65,11 @@ static void take_note_of(struct writer *writer, const struct record *record,
                     "the %s at partition %d, offset %" PRId64 " cannot be read: %.*s",
                     change->unreadable_key ? "key" : "row", record->partition, record->offset,
                     SLICE_ARGS(change->row.value));
+    else if (change->unreadable_key)
+        log_warning(writer->table->subject,
+                    "the delete at partition %d, offset %" PRId64
+                    " has a key that cannot be read, so it removes only a record with those bytes",
+                    record->partition, record->offset);
 }
 
 bool writer_decode(struct writer *writer, change_sink *sink, void *context, struct error *error) {

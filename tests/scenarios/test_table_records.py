@@ -102,6 +102,13 @@ def test_an_unreadable_key_fails_the_table_until_it_is_deleted(kafka, new_server
     assert gate.server.get("list", "7") == {"v": 1}
 
 
+def test_a_delete_with_an_unreadable_key_is_logged_and_removes_no_row(kafka, new_server):
+    gate = Gate(kafka, new_server, partitions=1, table={"key_format": "int32"})
+    kafka.produce(gate.topic, [((7).to_bytes(4, "big"), {"v": 1}), (b"7", None)])
+    gate.server.start().wait_table("list", state="ready", rows=1)
+    assert "the delete at partition 0, offset 1 has a key that cannot be read" in gate.server.log
+
+
 def test_a_missing_topic_is_waited_for_and_not_created(kafka, new_server):
     gate = Gate(kafka, new_server)
     kafka.delete_topic(gate.topic)
