@@ -1,6 +1,7 @@
 /* What operators can do to a stream. */
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "stream/internal.h"
 #include "stream/start.h"
 
@@ -145,14 +146,25 @@ static bool check_offset(struct stream *stream, struct consumer *consumer, struc
     return valid;
 }
 
+static bool check_topic_covered(struct stream *stream, struct consumer *consumer, const char *topic,
+                                const struct position *positions, size_t count,
+                                struct error *error) {
+    monitor_enter(&stream->monitor);
+    char *identity = text_of("%s", stream->sources[stream_source_index(stream, topic)].identity);
+    monitor_leave(&stream->monitor);
+    bool covered =
+        check_none_left_out(consumer, stream->options, topic, identity, positions, count, error);
+    free(identity);
+    return covered;
+}
+
 static bool check_positions(struct stream *stream, struct consumer *consumer,
                             const struct position *positions, size_t count, struct error *error) {
     for (size_t i = 0; i < count; i++) {
         const char *topic = positions[i].topic;
         bool same_topic = i > 0 && topic == positions[i - 1].topic;
         if (!check_offset(stream, consumer, positions[i], error) ||
-            !(same_topic ||
-              check_none_left_out(consumer, stream->options, topic, positions, count, error)))
+            !(same_topic || check_topic_covered(stream, consumer, topic, positions, count, error)))
             return false;
     }
     return true;

@@ -95,13 +95,13 @@ struct position *resume_offsets(struct consumer *consumer, const struct stream_o
 }
 
 bool check_none_left_out(struct consumer *consumer, const struct stream_options *options,
-                         const char *topic, const struct position *given, size_t given_count,
-                         struct error *error) {
+                         const char *topic, const char *identity, const struct position *given,
+                         size_t given_count, struct error *error) {
     if (options->start.kind == START_EARLIEST)
         return true;
     size_t count = 0;
     struct position *all = consumer_offsets_at(consumer, topic, TIME_EARLIEST, &count, error);
-    int found = all ? take_committed(consumer, options, all, count, "", error) : -1;
+    int found = all ? take_committed(consumer, options, all, count, identity, error) : -1;
     bool whole = found >= 0;
     for (size_t i = 0; found == 0 && whole && i < count; i++)
         whole = !may_read(options, all[i]) || is_among(given, given_count, all[i]) ||

@@ -21,8 +21,8 @@ bool may_read(const struct stream_options *options, struct position partition);
 /* Fails if these would be the group's first offsets in the topic, and leave out a partition. That
  * would then be taken for a new one, and be read from its beginning whatever `start` says. */
 bool check_none_left_out(struct consumer *consumer, const struct stream_options *options,
-                         const char *topic, const struct position *given, size_t given_count,
-                         struct error *error);
+                         const char *topic, const char *identity, const struct position *given,
+                         size_t given_count, struct error *error);
 
 /* Commits those of the positions that the stream may read. With an empty identity they hold for any
  * topic of their name. */

@@ -165,6 +165,18 @@ def test_a_groups_first_offsets_must_be_for_every_partition(kafka, new_server):
     wait_arrived(relay, [2, 2])
 
 
+def test_an_earlier_topics_offset_does_not_count_as_a_groups_first(kafka, new_server):
+    relay = Relay(kafka, new_server, partitions=2, start="none")
+    server = relay.server()
+    if server.has_librdkafka_before(2, 3):
+        pytest.skip("only topic ids, from librdkafka 2.3, show this")
+    stamp = f"ktabled {kafka.admin.list_topics().cluster_id}/earlier"
+    with closing(kafka.consumer({"group.id": relay.group})) as outsider:
+        outsider.commit(offsets=[TopicPartition(relay.source, 1, 0, stamp)], asynchronous=False)
+    server.start().wait_stream("relay", state="failed")
+    assert "partition 1" in server.ktable("seek", "relay", f"{relay.source}:0=0", status=2).stderr
+
+
 def expire(relay, starts):
     """As retention would."""
     partitions = [TopicPartition(relay.source, *start) for start in enumerate(starts)]
