@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "client/command/entries.h"
 #include "client/command/output.h"
 
@@ -11,7 +12,7 @@ enum { FIRST_PAUSE_MS = 5, LONGEST_PAUSE_MS = 100, BAR_WIDTH = 24, SAY_AFTER_MS 
 struct holdup {
     char text[1024];
     char kind[256]; /* changes less often than the text: a name and a state, or a code */
-    int percent;    /* of a load, or -1 */
+    int percent;    /* of a load, or METRIC_UNKNOWN */
     bool server_is_away;
 };
 
@@ -25,9 +26,8 @@ static bool has_arrived(const struct entries *entry, const char *wanted, struct 
              entry->name.data, (int)state.size, state.data);
     snprintf(holdup->text, sizeof holdup->text, "%s: %.*s", holdup->kind, (int)reason.size,
              reason.data);
-    int64_t size = wire_figure(entry->fields, "load_size"), lag = wire_figure(entry->fields, "lag");
-    bool loads = size > 0 && lag >= 0;
-    holdup->percent = loads ? (int)(100.0 * (double)(size - MIN(lag, size)) / (double)size) : -1;
+    holdup->percent =
+        load_percent(wire_figure(entry->fields, "load_size"), wire_figure(entry->fields, "lag"));
     return false;
 }
 
@@ -50,7 +50,7 @@ static enum exit_status check_name(struct ktable_bytes status, const char *name,
 
 /* EXIT_NO means that there is a holdup. */
 static enum exit_status check(const struct invocation *invocation, struct holdup *holdup) {
-    *holdup = (struct holdup){.percent = -1};
+    *holdup = (struct holdup){.percent = METRIC_UNKNOWN};
     struct ktable_bytes status;
     enum ktable_code code = ktable_status(invocation->client, &status);
     holdup->server_is_away = code == KTABLE_UNREACHABLE || code == KTABLE_TIMEOUT;
@@ -76,7 +76,7 @@ static enum exit_status check(const struct invocation *invocation, struct holdup
 
 static void draw(const struct holdup *holdup) {
     static const char bar[BAR_WIDTH + 1] = "########################";
-    if (holdup->percent < 0)
+    if (holdup->percent == METRIC_UNKNOWN)
         show_progress("%s", holdup->text);
     else
         show_progress("[%-*.*s] %3d%% %s", BAR_WIDTH, BAR_WIDTH * holdup->percent / 100, bar,

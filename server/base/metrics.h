@@ -68,6 +68,13 @@ struct table_figures {
     TABLE_METRICS(METRIC_FIELD)
 };
 
+/* How far a load has come, from a table's figures. METRIC_UNKNOWN if none is under way. */
+static inline int load_percent(int64_t load_size, int64_t lag) {
+    if (load_size <= 0 || lag < 0)
+        return METRIC_UNKNOWN;
+    return lag >= load_size ? 0 : (int)(100.0 * (double)(load_size - lag) / (double)load_size);
+}
+
 struct stream_figures {
     STREAM_METRICS(METRIC_FIELD)
 };

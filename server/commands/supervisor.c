@@ -33,9 +33,9 @@ static void describe_table(struct table *table, struct buffer *line) {
         return;
     buffer_printf(line, "; table %s %s", table_options(table)->name,
                   table_state_name(status.state));
-    int64_t size = status.figures.load_size, left = status.figures.lag;
-    if (size > 0 && left >= 0 && left <= size)
-        buffer_printf(line, " (%d%%)", (int)(100.0 * (double)(size - left) / (double)size));
+    int percent = load_percent(status.figures.load_size, status.figures.lag);
+    if (percent != METRIC_UNKNOWN)
+        buffer_printf(line, " (%d%%)", percent);
     buffer_printf(line, ": %s", status.reason);
 }
 
