@@ -1,11 +1,16 @@
 project('ktabled', 'c',
   version: '0.1.0',
-  meson_version: '>= 0.61',
-  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'])
+  meson_version: '>= 1.0',
+  default_options: ['warning_level=2', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')
+if not cc.version().version_compare(cc.get_id() == 'clang' ? '>= 22' : '>= 16')
+  error('needs GCC 16 or clang 22, but has', cc.get_id(), cc.version(), '; set CC to choose another')
+endif
+
+# Debian 12's meson has no c_std=c23.
 add_project_arguments(
-  '-D_GNU_SOURCE', '-DKTABLED_VERSION="@0@"'.format(meson.project_version()),
+  '-std=c23', '-D_GNU_SOURCE', '-DKTABLED_VERSION="@0@"'.format(meson.project_version()),
   '-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-unused-parameter',
   language: 'c')
 

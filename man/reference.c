@@ -25,7 +25,7 @@ static char *default_of(const struct setting_rule *rule) {
     return text_of("%s", rule->required ? "required" : rule->absent ? rule->absent : "none");
 }
 
-static void settings_in_markdown(void) {
+static void settings_in_markdown() {
     for (const struct section_rule *section = section_rules; section->name; section++) {
         printf("\n## [%s%s]\n\n%s\n", section->name, section->named ? " NAME" : "", section->help);
         if (section->settings)
@@ -38,7 +38,7 @@ static void settings_in_markdown(void) {
     }
 }
 
-static void settings_in_scdoc(void) {
+static void settings_in_scdoc() {
     for (const struct section_rule *section = section_rules; section->name; section++) {
         printf("\n## [%s%s]\n\n", section->name, section->named ? " NAME" : "");
         print_scdoc(section->help);
@@ -54,7 +54,7 @@ static void settings_in_scdoc(void) {
     }
 }
 
-static void metrics_in_markdown(void) {
+static void metrics_in_markdown() {
     puts("\n| metric | type | labels | meaning |\n|---|---|---|---|");
     for (const struct metric_family *family = metric_families; family->name; family++)
         printf("| `%s` | %s | %s | %s |\n", family->name, family->type, family->labels,
@@ -64,7 +64,7 @@ static void metrics_in_markdown(void) {
 static const struct part {
     const char *mark;
     const char *end;
-    void (*print)(void);
+    void (*print)();
 } parts[] = {
     {"<!-- settings, from server/config/schema.c -->", "<!-- end -->", settings_in_markdown},
     {"<!-- metrics, from server/base/metrics.h -->", "<!-- end -->", metrics_in_markdown},
@@ -72,12 +72,12 @@ static const struct part {
 };
 
 static void print_page(char *rest) {
-    const struct part *open = NULL;
+    const struct part *open = nullptr;
     for (char *line; rest && *rest && (line = strsep(&rest, "\n"));) {
         if (open && strcmp(line, open->end) != 0)
             continue;
         printf(open ? "\n%s\n" : "%s\n", line);
-        open = NULL;
+        open = nullptr;
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             if (strcmp(line, parts[i].mark) == 0)
                 open = &parts[i];
@@ -87,7 +87,7 @@ static void print_page(char *rest) {
 }
 
 int main(int argc, char **argv) {
-    struct buffer page = {0};
+    struct buffer page = {};
     struct error error = {.text = "usage: reference FILE"};
     bool read = argc == 2 && file_read(argv[1], MIB, &page, &error);
     buffer_append_byte(&page, '\0');

@@ -41,7 +41,7 @@ bool wire_read_reply(struct ktable_bytes message, struct wire_reply *reply) {
     struct wire_reader reader = wire_reader_of(message);
     size_t items;
     uint64_t type;
-    *reply = (struct wire_reply){0};
+    *reply = (struct wire_reply){};
     if (!read_type(&reader, &items, &type) || items != 4 || type != TYPE_REPLY ||
         !read_id(&reader, &reply->id))
         return false;

@@ -3,16 +3,16 @@
 
 #include "ktable/ktable.h"
 
-#define WIRE_MAX_REQUEST_BYTES (16L << 20)
-#define WIRE_MAX_KEYS KTABLE_MAX_KEYS
-#define WIRE_MAX_MGET_BYTES (64L << 20) /* an mget whose rows come to more is refused */
-#define WIRE_MAX_REPLY_BYTES (1L << 30) /* far above that plus the largest row */
+constexpr int64_t WIRE_MAX_REQUEST_BYTES = 16 << 20;
+constexpr int WIRE_MAX_KEYS = KTABLE_MAX_KEYS;
+constexpr int64_t WIRE_MAX_MGET_BYTES = 64 << 20; /* an mget whose rows come to more is refused */
+constexpr int64_t WIRE_MAX_REPLY_BYTES = 1 << 30; /* far above that plus the largest row */
 
 /* The id of an error that answers no request that could be read. */
-#define WIRE_NO_ID UINT32_MAX
+constexpr uint32_t WIRE_NO_ID = UINT32_MAX;
 
 /* The extension type that stands in for an unreadable row. It holds the reason, as UTF-8. */
-#define WIRE_BAD_ROW_EXT 1
+constexpr int WIRE_BAD_ROW_EXT = 1;
 
 /* The options of a lookup that are true or false: the public ones, and one that libktable sets
  * for an mget or a scan. X(bit, name) */

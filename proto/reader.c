@@ -69,7 +69,7 @@ bool wire_read_integer(struct wire_reader *reader, int64_t *integer) {
 }
 
 bool wire_read_value(struct wire_reader *reader, struct ktable_bytes *value) {
-    struct wire_framer framer = {0};
+    struct wire_framer framer = {};
     struct ktable_bytes rest = {reader->at, (size_t)(reader->end - reader->at)};
     if (wire_frame(&framer, rest, rest.size, &value->size) != WIRE_OK)
         return false;
@@ -116,7 +116,7 @@ enum wire_status wire_frame(struct wire_framer *framer, struct ktable_bytes arri
         *framer = (struct wire_framer){scanned, unseen};
         return WIRE_INCOMPLETE;
     }
-    *framer = (struct wire_framer){0};
+    *framer = (struct wire_framer){};
     *size = scanned;
     return WIRE_OK;
 }

@@ -34,7 +34,7 @@ static bool is_snapshot_of(const char *name, const char *table) {
 bool archive_rotate(const char *folder, const char *table, const char *newest, int64_t keep,
                     struct error *error) {
     struct dirent **items;
-    int count = scandir(folder, &items, NULL, alphasort);
+    int count = scandir(folder, &items, nullptr, alphasort);
     if (count < 0)
         return fail_errno(error, "cannot read %s", folder);
     bool rotated = true;

@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 #define COMMAND_ADDRESS(name) &name##_command,
-const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) NULL};
+const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) nullptr};
 
 #define OPTION_SPEC(id, ...) {__VA_ARGS__},
 const struct option_spec option_specs[OPTION_COUNT] = {OPTIONS(OPTION_SPEC)};
@@ -14,7 +14,7 @@ const char *option_text(const struct invocation *invocation, enum option_id id) 
     for (size_t i = invocation->option_count; i--;)
         if (invocation->options[i].id == id)
             return invocation->options[i].text;
-    return NULL;
+    return nullptr;
 }
 
 static int hex_digit(unsigned char digit) {
@@ -37,13 +37,13 @@ bool parse_key(const struct invocation *invocation, struct slice text, struct bu
 }
 
 void params_begin(struct params *params) {
-    params->bytes = (struct buffer){0};
+    params->bytes = (struct buffer){};
     msgpack_packer_init(&params->packer, &params->bytes, buffer_write);
 }
 
 bool params_send(struct params *params, const struct invocation *invocation, const char *method,
                  struct wire_reader *result) {
-    struct ktable_bytes answer = {0};
+    struct ktable_bytes answer = {};
     enum ktable_code code =
         ktable_call(invocation->client, method, bytes_of(buffer_slice(&params->bytes)), &answer);
     buffer_free(&params->bytes);

@@ -23,20 +23,20 @@
 /* X(ID, letter or 0, long name, argument or null, help) */
 /* clang-format off */
 #define OPTIONS(X) \
-    X(HEX, 'x', "hex", NULL, "Keys are given, and shown, in hexadecimal.") \
-    X(FRESH, 0, "fresh", NULL, "First wait for all that the topic holds now.") \
-    X(STALE, 0, "stale", NULL, "Accept a table that has not been confirmed lately.") \
-    X(META, 0, "meta", NULL, "Add each row's partition, offset and timestamp.") \
+    X(HEX, 'x', "hex", nullptr, "Keys are given, and shown, in hexadecimal.") \
+    X(FRESH, 0, "fresh", nullptr, "First wait for all that the topic holds now.") \
+    X(STALE, 0, "stale", nullptr, "Accept a table that has not been confirmed lately.") \
+    X(META, 0, "meta", nullptr, "Add each row's partition, offset and timestamp.") \
     X(LIMIT, 'n', "limit", "COUNT", "Stop after this many rows.") \
     X(HEADER, 'H', "header", "NAME=VALUE", "A header of the message. It may be repeated.") \
     X(TOPIC, 0, "topic", "TOPIC", "The message's topic; by default the stream's first.") \
     X(TIMESTAMP, 0, "timestamp", "MILLIS", "The message's timestamp; by default now.") \
     X(KEEP, 0, "keep", "COUNT", "Then remove all but this many of the table's snapshots\nfrom the folder.") \
-    X(JSON, 'j', "json", NULL, "Print JSON of one fixed shape, for scripts.") \
+    X(JSON, 'j', "json", nullptr, "Print JSON of one fixed shape, for scripts.") \
     X(SOCKET, 's', "socket", "PATH", "The server's socket; by default $KTABLE_SOCKET, or else\n" KTABLE_DEFAULT_SOCKET ".") \
     X(TIMEOUT, 't', "timeout", "DURATION", "Give up after this long, as in 500ms, 30 or 2m; 0 is never.") \
-    X(HELP, 'h', "help", NULL, "Print this help.") \
-    X(VERSION, 'V', "version", NULL, "Print the version.")
+    X(HELP, 'h', "help", nullptr, "Print this help.") \
+    X(VERSION, 'V', "version", nullptr, "Print the version.")
 /* clang-format on */
 
 #define OPTION_CONSTANT(id, ...) OPTION_##id,
@@ -70,8 +70,8 @@ struct invocation {
     size_t option_count;
 };
 
-#define ANY_NUMBER SIZE_MAX
-#define CONTROL_TIMEOUT_MS 60000
+constexpr size_t ANY_NUMBER = SIZE_MAX;
+constexpr int CONTROL_TIMEOUT_MS = 60000;
 
 struct command {
     const char *name;

@@ -24,7 +24,7 @@ static void on_signal(int number) {
     raise(number);
 }
 
-static void remove_when_told_to_end(void) {
+static void remove_when_told_to_end() {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (signal(numbers[i], on_signal) == SIG_IGN)
@@ -36,14 +36,15 @@ static void remove_abandoned_drafts(const char *folder) {
     DIR *listing = opendir(folder);
     if (!listing)
         return;
-    for (struct dirent *item; (item = readdir(listing));) {
+    int within = dirfd(listing);
+    for (struct dirent *item; within >= 0 && (item = readdir(listing));) {
         if (fnmatch(DRAFT_PREFIX "??????", item->d_name, 0) != 0)
             continue;
-        int file = openat(dirfd(listing), item->d_name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+        int file = openat(within, item->d_name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
         if (file < 0)
             continue;
         if (flock(file, LOCK_EX | LOCK_NB) == 0)
-            unlinkat(dirfd(listing), item->d_name, 0);
+            unlinkat(within, item->d_name, 0);
         close(file);
     }
     closedir(listing);
@@ -67,7 +68,7 @@ FILE *draft_open(const char *path, struct error *error) {
     remove_abandoned_drafts(folder);
     remove_when_told_to_end();
     int descriptor = create_locked(folder);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    FILE *file = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
     if (!file)
         error_set(error, ERROR_SYSTEM, "cannot create a file in %s: %m", folder);
     free(copy);

@@ -2,7 +2,7 @@
 #include "client/command/output.h"
 
 static bool write_key(const struct invocation *invocation, msgpack_packer *packer) {
-    struct buffer key = {0};
+    struct buffer key = {};
     bool parsed = parse_key(invocation, slice_of(invocation->arguments[1]), &key);
     msgpack_pack_bin_with_body(packer, key.data, key.size);
     buffer_free(&key);
@@ -17,7 +17,7 @@ static bool write_value(const char *text, msgpack_packer *packer) {
         return true;
     }
     /* One byte more than a request can take is enough to have it refused. */
-    struct buffer value = {0};
+    struct buffer value = {};
     size_t most = WIRE_MAX_REQUEST_BYTES + 1;
     value.size = fread(buffer_reserve(&value, most), 1, most, stdin);
     msgpack_pack_bin_with_body(packer, value.data, value.size);

@@ -61,7 +61,7 @@ static const char *fault_of(struct slice line) {
     return memchr(line.data, '\0', line.size)   ? "has a NUL byte, as UTF-16 text does"
            : memchr(line.data, '\r', line.size) ? "has a carriage return inside it"
            : !utf8_is_valid(line)               ? "is not UTF-8"
-                                                : NULL;
+                                                : nullptr;
 }
 
 static bool add_line(struct batch *batch, struct slice line, size_t number) {
@@ -98,7 +98,7 @@ static bool add_lines(struct batch *batch, struct buffer *input, size_t from, si
 
 /* Whatever one read brings is answered before the next, so a slow writer is not kept waiting. */
 static bool add_input(struct batch *batch) {
-    struct buffer input = {0};
+    struct buffer input = {};
     size_t lines = 0;
     bool going = true;
     for (ssize_t size = 1; going && size;) {
@@ -153,7 +153,7 @@ static enum exit_status run_get(const struct invocation *invocation) {
                                  strcmp(first, "-") == 0);
     if (from_input || invocation->argument_count > 2 || option_text(invocation, OPTION_JSON))
         return get_many(invocation, from_input);
-    struct buffer key = {0};
+    struct buffer key = {};
     enum exit_status status = parse_key(invocation, slice_of(first), &key)
                                   ? get_one(invocation, bytes_of(buffer_slice(&key)))
                                   : complain("the key " NOT_HEX);

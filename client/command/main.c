@@ -17,7 +17,7 @@ static enum option_id option_for(int found) {
 }
 
 static bool parse_options(int count, char **words, struct invocation *invocation) {
-    struct option long_options[OPTION_COUNT + 1] = {0};
+    struct option long_options[OPTION_COUNT + 1] = {};
     char letters[2 * OPTION_COUNT + 2] = ":", *letter = letters + 1;
     for (int id = 0; id < OPTION_COUNT; id++) {
         const struct option_spec *spec = &option_specs[id];
@@ -26,7 +26,7 @@ static bool parse_options(int count, char **words, struct invocation *invocation
             letter += sprintf(letter, spec->argument ? "%c:" : "%c", spec->letter);
     }
 
-    for (int found; (found = getopt_long(count, words, letters, long_options, NULL)) != -1;) {
+    for (int found; (found = getopt_long(count, words, letters, long_options, nullptr)) != -1;) {
         enum option_id id = option_for(found);
         if (id == OPTION_COUNT) {
             bool by_letter = optopt && optopt < FIRST_LONG_OPTION;
@@ -55,7 +55,7 @@ static const struct command *find_command(const char *name) {
         complain("there is no command %s; did you mean %s?", name, suggestion.nearest);
     else
         complain("there is no command %s; `ktable --help` lists them", name);
-    return NULL;
+    return nullptr;
 }
 
 /* A bare number is seconds, as for sleep and timeout. */
@@ -104,7 +104,7 @@ static enum exit_status run(int count, char **words, struct invocation *invocati
         optind++;
     }
     if (optind >= count) {
-        print_help(help ? stdout : stderr, NULL);
+        print_help(help ? stdout : stderr, nullptr);
         return help ? EXIT_YES : EXIT_TROUBLE;
     }
 
@@ -125,7 +125,7 @@ int main(int count, char **words) {
     if (!isatty(STDOUT_FILENO))
         setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
 
-    struct invocation invocation = {0};
+    struct invocation invocation = {};
     enum exit_status status = run(count, words, &invocation);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = complain("cannot write the output: %m");

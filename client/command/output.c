@@ -40,7 +40,7 @@ struct ktable_bytes text_field(struct wire_reader map, const char *name) {
 
 static bool progress_is_shown;
 
-void erase_progress(void) {
+void erase_progress() {
     if (progress_is_shown)
         fputs("\033[K", stderr);
     progress_is_shown = false;
@@ -48,8 +48,8 @@ void erase_progress(void) {
 
 /* Formats before it writes, which could change errno. A sentence that was cut short, or that quotes
  * an argument, may not be UTF-8. */
-__attribute__((format(printf, 3, 0))) static void
-print_sentence(const char *label, size_t most, const char *format, va_list arguments) {
+[[gnu::format(printf, 3, 0)]] static void print_sentence(const char *label, size_t most,
+                                                         const char *format, va_list arguments) {
     char sentence[LONGEST_SENTENCE + 1];
     vsnprintf(sentence, sizeof sentence, format, arguments);
     size_t size = strnlen(sentence, most);

@@ -14,12 +14,12 @@ void print_safely(FILE *out, struct ktable_bytes text);
 struct ktable_bytes text_field(struct wire_reader map, const char *name);
 
 /* Each writes a line to standard error, and returns EXIT_TROUBLE. */
-__attribute__((format(printf, 1, 2))) enum exit_status complain(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] enum exit_status complain(const char *format, ...);
 enum exit_status complain_of_request(const struct ktable *client, enum ktable_code code);
 
 /* If standard error is a terminal, a line there that the next one, or a complaint, replaces. */
-__attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
-void erase_progress(void);
+[[gnu::format(printf, 1, 2)]] void show_progress(const char *format, ...);
+void erase_progress();
 
 /* A line of JSON on standard output. */
 enum exit_status print_json(struct ktable_bytes value);

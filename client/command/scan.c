@@ -25,7 +25,7 @@ static enum exit_status scan(const struct invocation *invocation, struct ktable_
 
 static enum exit_status run_scan(const struct invocation *invocation) {
     const char *text = invocation->arguments[1];
-    struct buffer prefix = {0};
+    struct buffer prefix = {};
     enum exit_status status = parse_key(invocation, slice_of(text ? text : ""), &prefix)
                                   ? scan(invocation, bytes_of(buffer_slice(&prefix)))
                                   : complain("the prefix " NOT_HEX);

@@ -123,7 +123,7 @@ static enum exit_status save(struct download *download, const char *target, cons
         return complain("--keep takes a number from 1 up");
     if (!*target)
         return complain("the file's name is empty");
-    struct stat facts = {0};
+    struct stat facts = {};
     bool is_output = strcmp(target, "-") == 0;
     bool exists = is_output || stat(target, &facts) == 0;
     if (exists ? S_ISDIR(facts.st_mode) : keep_text || target[strlen(target) - 1] == '/')
@@ -134,7 +134,7 @@ static enum exit_status save(struct download *download, const char *target, cons
         return save_to_stream(download, target);
     /* A link stays, and the file that it leads to is replaced. */
     char *linked =
-        lstat(target, &facts) == 0 && S_ISLNK(facts.st_mode) ? realpath(target, NULL) : NULL;
+        lstat(target, &facts) == 0 && S_ISLNK(facts.st_mode) ? realpath(target, nullptr) : nullptr;
     enum exit_status status = save_to_file(download, linked ? linked : target);
     free(linked);
     return status;

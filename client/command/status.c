@@ -56,7 +56,7 @@ struct widths {
 };
 
 static struct widths measure(const struct section *section, struct entries entries) {
-    struct widths widths = {(int)strlen(section->title), (int)strlen("STATE"), {0}};
+    struct widths widths = {(int)strlen(section->title), (int)strlen("STATE"), {}};
     for (size_t i = 0; section->columns[i].title; i++)
         widths.figures[i] = (int)strlen(section->columns[i].title);
     while (entries_next(&entries)) {

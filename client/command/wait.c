@@ -65,7 +65,8 @@ static enum exit_status check(const struct invocation *invocation, struct holdup
     enum exit_status worst = EXIT_YES;
     for (size_t i = invocation->argument_count; i-- && worst != EXIT_TROUBLE;) {
         enum exit_status one = check_name(status, invocation->arguments[i], holdup);
-        worst = MAX(worst, one);
+        if (one > worst)
+            worst = one;
     }
     struct entries tables = entries_of(status, "tables");
     while (!invocation->argument_count && entries_next(&tables))
@@ -87,7 +88,7 @@ static enum exit_status run_wait(const struct invocation *invocation) {
     bool on_terminal = isatty(STDERR_FILENO);
     int64_t start = clock_steady_ms();
     int64_t deadline = invocation->timeout_ms ? start + invocation->timeout_ms : INT64_MAX;
-    struct holdup holdup, said = {0};
+    struct holdup holdup, said = {};
     for (int64_t pause = FIRST_PAUSE_MS;; pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
         int64_t left = deadline - clock_steady_ms();
         ktable_set_timeout(invocation->client,

@@ -24,7 +24,7 @@ struct ktable *ktable_open(const char *socket_path) {
     if (!client || !path) {
         free(client);
         free(path);
-        return NULL;
+        return nullptr;
     }
     client->path = path;
     client->timeout_ms = KTABLE_DEFAULT_TIMEOUT_MS;
@@ -97,7 +97,7 @@ static enum ktable_code exchange(struct ktable *client, bool only_reads) {
 
 enum ktable_code client_finish(struct ktable *client, bool only_reads,
                                struct ktable_bytes *result) {
-    *result = (struct ktable_bytes){0};
+    *result = (struct ktable_bytes){};
     if (client->out_of_memory)
         return client_fail(client, KTABLE_NO_MEMORY, "no memory for the request");
     if (client->request.size > WIRE_MAX_REQUEST_BYTES)

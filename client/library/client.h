@@ -22,7 +22,7 @@ struct ktable {
 };
 
 /* Sets the handle's message, and returns the code. */
-__attribute__((format(printf, 3, 4))) enum ktable_code
+[[gnu::format(printf, 3, 4)]] enum ktable_code
 client_fail(struct ktable *client, enum ktable_code code, const char *format, ...);
 
 enum ktable_code client_bad_reply(struct ktable *client);

@@ -15,7 +15,7 @@ static bool starts_c1_control(const uint8_t *at, const uint8_t *end) {
 
 static void write_escape(FILE *out, uint8_t character) {
     static const char escaped[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
-    const char *found = character ? strchr(escaped, character) : NULL;
+    const char *found = character ? strchr(escaped, character) : nullptr;
     if (found)
         fprintf(out, "\\%c", letters[found - escaped]);
     else
@@ -55,7 +55,7 @@ static bool write_real(FILE *out, double real) {
     char digits[32];
     for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, real);
-        if (strtod(digits, NULL) == real)
+        if (strtod(digits, nullptr) == real)
             return fprintf(out, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0") >= 0;
     }
     return false;
@@ -119,7 +119,7 @@ bool json_write_value(FILE *out, struct ktable_bytes value) {
 
 /* The caller's locale may write a decimal comma. */
 static bool write_in_c_locale(FILE *out, struct ktable_bytes value) {
-    locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
     if (!c_locale)
         return false;
     locale_t callers = uselocale(c_locale);
@@ -130,14 +130,14 @@ static bool write_in_c_locale(FILE *out, struct ktable_bytes value) {
 }
 
 char *ktable_to_json(struct ktable_bytes value) {
-    char *json = NULL;
+    char *json = nullptr;
     size_t size;
     FILE *out = open_memstream(&json, &size);
     if (!out)
-        return NULL;
+        return nullptr;
     bool written = write_in_c_locale(out, value) && !ferror(out);
     if (fclose(out) == 0 && written)
         return json;
     free(json);
-    return NULL;
+    return nullptr;
 }

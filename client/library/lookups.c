@@ -58,7 +58,7 @@ static bool read_row(struct wire_reader *reader, unsigned options, struct ktable
         return true;
     row->answer = KTABLE_ERROR;
     row->code = KTABLE_BAD_ROW;
-    row->value = (struct ktable_bytes){0};
+    row->value = (struct ktable_bytes){};
     row->reason = (struct ktable_bytes){token.body + 1, token.natural - 1};
     return token.body[0] == WIRE_BAD_ROW_EXT;
 }
@@ -114,7 +114,7 @@ struct scan {
 static bool visit_page(struct scan *scan, struct wire_reader page) {
     struct wire_reader rows = wire_field(page, "rows"), next = wire_field(page, "next");
     size_t count, items;
-    scan->after = (struct ktable_bytes){0};
+    scan->after = (struct ktable_bytes){};
     if (!wire_read_count(&rows, WIRE_ARRAY, &count))
         return false;
     while (count--) {
@@ -131,7 +131,7 @@ static bool visit_page(struct scan *scan, struct wire_reader page) {
 
 enum ktable_code ktable_scan(struct ktable *client, const char *table, struct ktable_bytes prefix,
                              unsigned options, ktable_visitor *visit, void *context) {
-    struct scan scan = {options | WIRE_PARTIAL, visit, context, {0}};
+    struct scan scan = {options | WIRE_PARTIAL, visit, context, {}};
     do {
         begin_lookup(client, "scan", table);
         write_bytes(client, prefix);

@@ -12,7 +12,7 @@
 
 enum { FIRST_REPLY_BYTES = 16 << 10 };
 
-static int64_t now_ms(void) {
+static int64_t now_ms() {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
@@ -124,7 +124,7 @@ static bool make_room(struct ktable *client, size_t used) {
 }
 
 enum ktable_code transport_receive(struct ktable *client, int64_t deadline) {
-    struct wire_framer framer = {0};
+    struct wire_framer framer = {};
     enum wire_status status = WIRE_INCOMPLETE;
     size_t arrived = 0;
     while (status == WIRE_INCOMPLETE) {

@@ -15,13 +15,13 @@ void buffer_grow(struct buffer *buffer, size_t extra) {
 
 void buffer_free(struct buffer *buffer) {
     free(buffer->data);
-    *buffer = (struct buffer){0};
+    *buffer = (struct buffer){};
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t length = (size_t)vsnprintf(nullptr, 0, format, arguments);
     va_end(arguments);
 
     va_start(arguments, format);

@@ -1,7 +1,6 @@
 /* Borrowed bytes (slice) and owned, growing bytes (buffer). Neither ends in a NUL. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -45,8 +44,7 @@ struct buffer {
 
 void buffer_grow(struct buffer *buffer, size_t extra);
 void buffer_free(struct buffer *buffer);
-__attribute__((format(printf, 2, 3))) void buffer_printf(struct buffer *buffer, const char *format,
-                                                         ...);
+[[gnu::format(printf, 2, 3)]] void buffer_printf(struct buffer *buffer, const char *format, ...);
 
 /* Room for extra bytes at the end. The caller adds what it wrote to size. */
 static inline char *buffer_reserve(struct buffer *buffer, size_t extra) {

@@ -4,8 +4,6 @@
 
 #include "base/limits.h"
 
-#include <stdbool.h>
-
 enum error_code {
     ERROR_INVALID,     /* the input is wrong, and would be wrong again */
     ERROR_USAGE,       /* the command line or the configuration is wrong */
@@ -25,12 +23,11 @@ struct error {
     char text[LIMIT_ERROR_TEXT];
 };
 
-__attribute__((format(printf, 3, 4))) void error_set(struct error *error, enum error_code code,
-                                                     const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void error_set(struct error *error, enum error_code code,
+                                             const char *format, ...);
 
 /* Puts "CONTEXT: " before the sentence. */
-__attribute__((format(printf, 2, 3))) void error_prefix(struct error *error, const char *format,
-                                                        ...);
+[[gnu::format(printf, 2, 3)]] void error_prefix(struct error *error, const char *format, ...);
 
 /* Puts a subject before a sentence that has none, such as "is empty". */
 void error_lead(struct error *error, const char *subject);

@@ -79,7 +79,7 @@ bool path_rename_durably(const char *from, const char *to, struct error *error) 
 
 static bool file_write(const char *path, struct slice contents, struct error *error) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    FILE *file = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
     if (!file)
         return fail_errno(error, "cannot create %s", path);
     bool written = fwrite(contents.data, 1, contents.size, file) == contents.size;
@@ -117,7 +117,7 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
 void file_keep_cached(int file, off_t from, off_t to) {
     from -= from % sysconf(_SC_PAGESIZE);
     size_t size = (size_t)(to - from);
-    void *pages = mmap(NULL, size, PROT_READ, MAP_SHARED, file, from);
+    void *pages = mmap(nullptr, size, PROT_READ, MAP_SHARED, file, from);
     if (pages == MAP_FAILED)
         return;
     madvise(pages, size, MADV_POPULATE_READ);

@@ -102,7 +102,7 @@ bool iso8601_parse(struct slice text, int64_t *epoch_ms) {
 
 struct slice iso8601_spell(int64_t epoch_ms, struct spelling *room) {
     if (epoch_ms < ISO8601_FIRST_MS || epoch_ms >= ISO8601_END_MS)
-        return (struct slice){0};
+        return (struct slice){};
     int ms = (int)((epoch_ms - ISO8601_FIRST_MS) % 1000);
     time_t seconds = (epoch_ms - ms) / 1000;
     struct tm time;

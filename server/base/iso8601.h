@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-#define ISO8601_FIRST_MS INT64_C(-62167219200000) /* 0000-01-01 */
-#define ISO8601_END_MS INT64_C(253402300800000)   /* 10000-01-01 */
+constexpr int64_t ISO8601_FIRST_MS = -62167219200000; /* 0000-01-01 */
+constexpr int64_t ISO8601_END_MS = 253402300800000;   /* 10000-01-01 */
 
 /* Reads a date, or a date and a time joined by T or a space. Seconds, a fraction and a zone are
  * optional; with no zone it is UTC. Digits past the millisecond are dropped. */

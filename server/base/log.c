@@ -32,7 +32,7 @@ struct repeats {
     int64_t held;
 };
 
-const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL};
+const char *const log_level_names[] = {"debug", "info", "warning", "error", nullptr};
 
 static enum log_level least_level = LEVEL_INFO;
 static enum log_format line_format = LOG_AS_TEXT;
@@ -42,7 +42,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct repeats recent[KINDS_REMEMBERED];
 
 /* The variable is inherited, so it counts only if it names this very stream. */
-static bool writes_to_journal(void) {
+static bool writes_to_journal() {
     const char *named = getenv("JOURNAL_STREAM");
     struct stat stream;
     if (!named || fstat(STDERR_FILENO, &stream) != 0)
@@ -106,7 +106,7 @@ static void write_entry(const struct entry *entry, int64_t count) {
     static const int priorities[] = {LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERR};
     struct spelling room;
     struct slice time = iso8601_spell(clock_wall_ms(), &room);
-    struct buffer line = {0};
+    struct buffer line = {};
     if (to_journal)
         buffer_printf(&line, "<%d>", priorities[entry->level]);
     (line_format == LOG_AS_JSON ? spell_json : spell_text)(entry, time, count, &line);

@@ -14,8 +14,8 @@ extern const char *const log_level_names[];
 void log_configure(enum log_level least, enum log_format format);
 
 /* An event that repeats often is held back for the rest of its minute. */
-__attribute__((format(printf, 3, 4))) void log_event(enum log_level level, const char *subject,
-                                                     const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void log_event(enum log_level level, const char *subject,
+                                             const char *format, ...);
 
 #define log_debug(...) log_event(LEVEL_DEBUG, __VA_ARGS__)
 #define log_info(...) log_event(LEVEL_INFO, __VA_ARGS__)

@@ -23,8 +23,8 @@ void *reallocate(void *block, size_t count, size_t size) {
 char *text_of(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
+    char *text = nullptr;
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return required(length < 0 ? NULL : text);
+    return required(length < 0 ? nullptr : text);
 }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#define CACHE_LINE 64 /* bytes that the processor fetches at once */
+constexpr int CACHE_LINE = 64; /* bytes that the processor fetches at once */
 
 /* Has the processor fetch these bytes, which need not exist. */
 static inline void prefetch(const void *start, size_t size) {
@@ -15,10 +15,10 @@ static inline void prefetch(const void *start, size_t size) {
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Zeroed room for count items. Never null, even for none. */
-__attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t size);
+[[gnu::returns_nonnull, gnu::malloc]] void *allocate(size_t count, size_t size);
 
 /* Like realloc: what is added is not zeroed. */
-__attribute__((returns_nonnull)) void *reallocate(void *block, size_t count, size_t size);
+[[gnu::returns_nonnull]] void *reallocate(void *block, size_t count, size_t size);
 
 /* A new formatted string. */
-__attribute__((returns_nonnull, format(printf, 1, 2))) char *text_of(const char *format, ...);
+[[gnu::returns_nonnull, gnu::format(printf, 1, 2)]] char *text_of(const char *format, ...);

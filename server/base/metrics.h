@@ -15,7 +15,7 @@ enum metric_kind {
 };
 
 /* A figure that is not known yet: nil in `status`, and absent from Prometheus. */
-#define METRIC_UNKNOWN (-1)
+constexpr int METRIC_UNKNOWN = -1;
 
 /* clang-format off */
 #define TABLE_METRICS(X) \

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct token random_token(void) {
+struct token random_token() {
     uint64_t bits;
     if (getentropy(&bits, sizeof bits) != 0)
         abort();

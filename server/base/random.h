@@ -5,4 +5,4 @@ struct token {
     char text[17]; /* 16 hex digits */
 };
 
-struct token random_token(void);
+struct token random_token();

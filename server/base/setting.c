@@ -45,7 +45,7 @@ static bool has_word(const char *text, struct slice word) {
 void setting_mask(const struct setting *setting, struct error *error) {
     if (!setting->written)
         return;
-    struct buffer masked = {0};
+    struct buffer masked = {};
     for (const char *at = error->text; *at;) {
         size_t length = word_length(at);
         struct slice piece = {at, length ? length : 1};
@@ -69,5 +69,5 @@ const struct setting *settings_find(struct settings settings, const char *name) 
     for (size_t i = settings.count; i-- > 0;)
         if (strcmp(settings.items[i].name, name) == 0)
             return &settings.items[i];
-    return NULL;
+    return nullptr;
 }

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-sigset_t thread_stop_signals(void) {
+sigset_t thread_stop_signals() {
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);
@@ -26,8 +26,8 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
     sigset_t earlier;
     pthread_sigmask(SIG_BLOCK, &stops, &earlier); /* so that they never land in the new thread */
     pthread_t thread;
-    errno = pthread_create(&thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    errno = pthread_create(&thread, nullptr, run, argument);
+    pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
     if (errno) {
         log_error("server", "cannot start a thread: %m");
         abort();
@@ -48,7 +48,7 @@ void thread_set_pace(enum thread_pace pace) {
         int32_t nice;
         uint32_t priority;
         uint64_t runtime_ns, deadline_ns, period_ns;
-    } attributes = {0};
+    } attributes = {};
     if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
         attributes.policy != SCHED_OTHER)
         return;
@@ -71,19 +71,19 @@ static void *work_in_bulk(void *argument) {
     struct bulk_call *call = argument;
     thread_set_pace(PACE_BULK);
     call->done = call->work(call->argument, call->error);
-    return NULL;
+    return nullptr;
 }
 
 bool thread_call_in_bulk(const char *name, bulk_work *work, void *argument, struct error *error) {
     struct bulk_call call = {work, argument, .error = error};
-    pthread_join(thread_start(name, work_in_bulk, &call), NULL);
+    pthread_join(thread_start(name, work_in_bulk, &call), nullptr);
     return call.done;
 }
 
-void thread_give_way(void) {
+void thread_give_way() {
     enum { STEPS_PER_LOOK = 64, TURN_US = 200 };
-    static _Thread_local unsigned steps;
-    static _Thread_local int64_t due_us;
+    static thread_local unsigned steps;
+    static thread_local int64_t due_us;
     if (++steps % STEPS_PER_LOOK != 0)
         return;
     int64_t began_us = clock_steady_us();
@@ -101,7 +101,7 @@ void monitor_init(struct monitor *monitor) {
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&monitor->changed, &attributes);
     pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&monitor->mutex, NULL);
+    pthread_mutex_init(&monitor->mutex, nullptr);
 }
 
 void monitor_destroy(struct monitor *monitor) {

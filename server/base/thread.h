@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* SIGTERM and SIGINT. They are blocked in every thread that is started here. */
-sigset_t thread_stop_signals(void);
+sigset_t thread_stop_signals();
 
 /* The name, cut to 15 bytes, shows in top and perf. Failure ends the process. */
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
@@ -29,7 +29,7 @@ bool thread_call_in_bulk(const char *name, bulk_work *work, void *argument, stru
 
 /* For each step of a long loop. Several times a millisecond it lets others who wait for this
  * processor go first, where the kernel would make them wait for its next tick. */
-void thread_give_way(void);
+void thread_give_way();
 
 /* A mutex with one condition: "something under this lock has changed". */
 struct monitor {

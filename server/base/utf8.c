@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <unistr.h>
 
-#define HIGH_BITS UINT64_C(0x8080808080808080)
+constexpr uint64_t HIGH_BITS = 0x8080808080808080;
 
 static inline bool words_are_ascii(const char *bytes, size_t size) {
     uint64_t all = 0;

@@ -16,8 +16,8 @@ static bool check(const struct invocation *invocation, struct error *error) {
 }
 
 static const struct command_option options[] = {
-    {"connect", NULL, "Also try the brokers, credentials, topics and permissions."},
-    {0},
+    {"connect", nullptr, "Also try the brokers, credentials, topics and permissions."},
+    {},
 };
 
 const struct command command_check = {

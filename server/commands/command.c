@@ -16,11 +16,11 @@ enum { EXIT_MISTAKE = 2 };
 enum { OWN_OPTION = 256 };
 
 #define COMMAND_ADDRESS(name) &command_##name,
-const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) NULL};
+const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) nullptr};
 
 const char *invocation_option(const struct invocation *invocation, const char *name) {
     const struct setting *option = settings_find(invocation->options, name);
-    return option ? option->text : NULL;
+    return option ? option->text : nullptr;
 }
 
 static const struct command *find_command(const char *name, struct error *error) {
@@ -37,7 +37,7 @@ static const struct command *find_command(const char *name, struct error *error)
                   suggestion.nearest);
     else
         error_set(error, ERROR_INVALID, "unknown command %s; `ktabled --help` lists them", name);
-    return NULL;
+    return nullptr;
 }
 
 static struct option *getopt_table(const struct command *command) {
@@ -48,9 +48,9 @@ static struct option *getopt_table(const struct command *command) {
     for (int i = 0; i < count; i++)
         table[i] = (struct option){command->options[i].name,
                                    command->options[i].value ? required_argument : no_argument,
-                                   NULL, OWN_OPTION + i};
-    table[count] = (struct option){"config", required_argument, NULL, 'c'};
-    table[count + 1] = (struct option){"help", no_argument, NULL, 'h'};
+                                   nullptr, OWN_OPTION + i};
+    table[count] = (struct option){"config", required_argument, nullptr, 'c'};
+    table[count + 1] = (struct option){"help", no_argument, nullptr, 'h'};
     return table;
 }
 
@@ -67,7 +67,7 @@ static bool read_options(const struct command *command, int argc, char **argv,
                          struct invocation *invocation, struct error *error) {
     struct option *table = getopt_table(command);
     int found;
-    while ((found = getopt_long(argc, argv, ":c:h", table, NULL)) >= 0 && found != '?' &&
+    while ((found = getopt_long(argc, argv, ":c:h", table, nullptr)) >= 0 && found != '?' &&
            found != ':') {
         const char *name = found == 'c'   ? "config"
                            : found == 'h' ? "help"
@@ -112,7 +112,7 @@ static int report(const struct error *error, int status) {
 }
 
 static int report_with_usage(const struct command *command, const struct error *error) {
-    struct buffer synopsis = {0};
+    struct buffer synopsis = {};
     command_synopsis(command, &synopsis);
     fprintf(stderr, "ktabled: %s\nUsage: %s\n", error->text, synopsis.data);
     buffer_free(&synopsis);
@@ -132,7 +132,7 @@ static int invoke(const struct command *command, int argc, char **argv,
         return report_with_usage(command, &error);
 
     const char *path = invocation_option(invocation, "config");
-    struct config *config = path ? config_load(path, command->scope, &error) : NULL;
+    struct config *config = path ? config_load(path, command->scope, &error) : nullptr;
     if (path && !config)
         return report(&error, EXIT_MISTAKE);
     invocation->config = config;
@@ -148,7 +148,7 @@ static int invoke(const struct command *command, int argc, char **argv,
 static int dispatch(int argc, char **argv) {
     const char *word = argc > 1 ? argv[1] : "-";
     if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
-        print_help(argc > 2 ? find_command(argv[2], &(struct error){0}) : NULL);
+        print_help(argc > 2 ? find_command(argv[2], &(struct error){}) : nullptr);
         return EXIT_SUCCESS;
     }
     if (!strcmp(word, "--version") || !strcmp(word, "-V")) {
@@ -159,7 +159,7 @@ static int dispatch(int argc, char **argv) {
     const struct command *command = find_command(word, &error);
     if (!command)
         return report(&error, EXIT_MISTAKE);
-    struct invocation invocation = {0};
+    struct invocation invocation = {};
     int status = invoke(command, argc - 1, argv + 1, &invocation);
     free(invocation.options.items);
     return status;
@@ -168,7 +168,7 @@ static int dispatch(int argc, char **argv) {
 int command_main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* so that a write past the limit fails, and can say so */
     /* A Kafka client that was left behind may still be using OpenSSL at the exit. */
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
     int status = dispatch(argc, argv);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         perror("ktabled: cannot write the output");

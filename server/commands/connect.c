@@ -100,7 +100,7 @@ static void try_transactions(struct trial *trial, const struct stream_options *s
         .transactional_id = id,
     };
     struct producer *producer = producer_open(&options, &trial->cause);
-    report(trial, producer != NULL, "transactions with ids that start with", stream->group);
+    report(trial, producer != nullptr, "transactions with ids that start with", stream->group);
     producer_close(producer);
     free(id);
 }
@@ -108,7 +108,7 @@ static void try_transactions(struct trial *trial, const struct stream_options *s
 static void try_stream(const struct stream_options *stream, int *failures) {
     struct trial trial =
         trial_begin("stream", stream->name, &stream->kafka, PROBE_FOR_STREAM, failures);
-    const char *readable = NULL;
+    const char *readable = nullptr;
     for (size_t i = 0; i < stream->from_count; i++)
         if (try_reading(&trial, stream->from[i]))
             readable = stream->from[i];

@@ -29,7 +29,7 @@ void command_synopsis(const struct command *command, struct buffer *line) {
         buffer_printf(line, " %s", command->operands);
 }
 
-static void print_overview(void) {
+static void print_overview() {
     puts("Usage: ktabled COMMAND -c FILE [ARGUMENT...]\n\n"
          "Keeps Kafka topics as local tables, runs messages past them, and answers lookups.\n");
     for (const struct command *const *command = commands; *command; command++)
@@ -43,7 +43,7 @@ void print_help(const struct command *command) {
         print_overview();
         return;
     }
-    struct buffer synopsis = {0};
+    struct buffer synopsis = {};
     command_synopsis(command, &synopsis);
     printf("Usage: %s\n\n%s\n\n  %-24s  %s\n", synopsis.data, command->summary, "-c, --config FILE",
            "The configuration file.");
@@ -55,7 +55,7 @@ void print_help(const struct command *command) {
     }
 }
 
-void print_version(void) {
+void print_version() {
     int yajl = json_library_version();
     printf("ktabled %s\n", KTABLED_VERSION);
     printf("librdkafka %s\n", kafka_library_version());

@@ -9,4 +9,4 @@ void command_synopsis(const struct command *command, struct buffer *line);
 /* Of one command, or of all if that is null. */
 void print_help(const struct command *command);
 
-void print_version(void);
+void print_version();

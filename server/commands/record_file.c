@@ -18,10 +18,10 @@ struct record_file {
 /* kcat prints what it has decoded itself, such as Avro, as JSON rather than as text. */
 static struct slice bytes_of(struct value value, struct arena *arena) {
     if (value.kind == VALUE_NULL)
-        return (struct slice){0};
+        return (struct slice){};
     if (value.kind == VALUE_TEXT)
         return value.bytes;
-    struct buffer json = {0};
+    struct buffer json = {};
     json_write(&json, &value);
     struct slice copy = arena_copy(arena, buffer_slice(&json));
     buffer_free(&json);
@@ -118,7 +118,7 @@ static bool next_text(struct record_file *in, struct slice *text, struct error *
     }
     if (ferror(in->file))
         return fail_errno(error, "cannot read");
-    *text = byte == EOF && !in->text.size ? (struct slice){0} : buffer_slice(&in->text);
+    *text = byte == EOF && !in->text.size ? (struct slice){} : buffer_slice(&in->text);
     text->size -= text->size && text->data[text->size - 1] == '\r';
     *text = utf8_without_mark(*text); /* files that were joined have one each */
     return in->line.number > 1 || check_first_line(*text, byte == EOF, error);

@@ -17,13 +17,13 @@
 
 /* clang-format off */
 #define CAUTION_OPTIONS \
-    {"dry-run", NULL, "Print the counts, and write nothing."}, \
-    {"force", NULL, "Allow removing over a fifth of the rows, and the like."}
+    {"dry-run", nullptr, "Print the counts, and write nothing."}, \
+    {"force", nullptr, "Allow removing over a fifth of the rows, and the like."}
 /* clang-format on */
 
 static struct caution caution_of(const struct invocation *invocation) {
-    return (struct caution){.dry_run = invocation_option(invocation, "dry-run") != NULL,
-                            .force = invocation_option(invocation, "force") != NULL};
+    return (struct caution){.dry_run = invocation_option(invocation, "dry-run") != nullptr,
+                            .force = invocation_option(invocation, "force") != nullptr};
 }
 
 static void end_report(struct caution caution, const struct error *objection) {
@@ -88,7 +88,7 @@ static bool run_sync(const struct invocation *invocation, struct error *error) {
     struct input input;
     if (!table || !input_open(&input, invocation->operands[1], error))
         return false;
-    struct read_fields read_fields = {0};
+    struct read_fields read_fields = {};
     find_read_fields(invocation->config, table->name, &read_fields);
     struct collect *collects = allocate(invocation->options.count, sizeof *collects);
     struct export_options export = {invocation_option(invocation, "key"), collects,
@@ -118,7 +118,7 @@ const struct command command_sync = {
             {"key", "COLUMN", "The column that holds the key; by default, key."},
             {"collect", "COLUMN as NAME", "Join each key's distinct values with commas."},
             CAUTION_OPTIONS,
-            {0},
+            {},
         },
     .scope = CONFIG_BESIDE,
     .run = run_sync,
@@ -166,7 +166,7 @@ const struct command command_prune = {
         (const struct command_option[]){
             {"older-than", "DURATION", "The age at which a row goes, such as 36h."},
             CAUTION_OPTIONS,
-            {0},
+            {},
         },
     .required_options = 1,
     .scope = CONFIG_BESIDE,

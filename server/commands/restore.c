@@ -35,12 +35,12 @@ static bool check_present_file(const char *folder, struct error *error) {
 
 static bool build(const char *folder, const char *table, struct snapshot *snapshot,
                   struct error *error) {
-    struct manifest manifest = {0};
+    struct manifest manifest = {};
     manifest_copy(&manifest, snapshot_manifest(snapshot));
     struct progress progress = {table, manifest.tally.bytes, -1};
     bool on_terminal = isatty(STDERR_FILENO);
     struct build_plan plan = {snapshot_entries(snapshot), &manifest, INT64_MIN,
-                              on_terminal ? show_progress : NULL, &progress};
+                              on_terminal ? show_progress : nullptr, &progress};
     struct builder *builder = builder_new(folder, 0, error);
     bool built = builder && builder_finish(builder, &plan, error);
     if (progress.shown_percent >= 0)

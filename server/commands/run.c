@@ -81,7 +81,7 @@ static void on_tick(evutil_socket_t descriptor, short what, void *service) {
 static bool serve(struct server *server, int stopping, struct error *error) {
     struct event *stop = event_new(server->loop, stopping, EV_READ, on_stop, server->loop);
     struct event *tick = event_new(server->loop, -1, EV_PERSIST, on_tick, &server->service);
-    event_add(stop, NULL);
+    event_add(stop, nullptr);
     event_add(tick, &(struct timeval){.tv_sec = 1});
 
     log_info("server", "ktabled %s is listening on %s", KTABLED_VERSION,

@@ -23,13 +23,13 @@ static void apply(struct sample_table *table, struct row_change change) {
     size_t known = table->keys.count;
     size_t index = name_set_add(&table->keys, arena_copy(&table->arena, change.key));
     if (index == known)
-        buffer_append(&table->versions, &(struct version *){NULL}, sizeof(void *));
+        buffer_append(&table->versions, &(struct version *){nullptr}, sizeof(void *));
     struct version **place = (struct version **)table->versions.data + index;
     while (*place && (*place)->row.partition != change.row.partition)
         place = &(*place)->next;
     if (!*place) {
         *place = arena_take(&table->arena, sizeof **place);
-        (*place)->next = NULL;
+        (*place)->next = nullptr;
     }
     (*place)->row = change.row;
     (*place)->row.value = arena_copy(&table->arena, change.row.value);

@@ -24,7 +24,7 @@ static void *watch(void *unused) {
 
     const struct timespec patience = {LIMIT_STOP_MS / 1000, LIMIT_STOP_MS % 1000 * 1000000L};
     do
-        number = sigtimedwait(&signals, NULL, &patience);
+        number = sigtimedwait(&signals, nullptr, &patience);
     while (number < 0 && errno == EINTR);
     if (number > 0)
         _exit(128 + number);
@@ -44,8 +44,8 @@ int stop_signals_watch(struct error *error) {
         return -1;
     }
     signals = thread_stop_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    pthread_detach(thread_start("signals", watch, NULL));
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    pthread_detach(thread_start("signals", watch, nullptr));
     return stopping;
 }
 

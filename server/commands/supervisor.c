@@ -51,7 +51,7 @@ void supervisor_report(const struct service *service) {
     enum { LONGEST_STATUS = 1000 };
     if (!getenv("NOTIFY_SOCKET"))
         return;
-    struct buffer troubles = {0};
+    struct buffer troubles = {};
     for (size_t i = 0; i < service->table_count; i++)
         describe_table(service->tables[i].table, &troubles);
     for (size_t i = 0; i < service->stream_count; i++)
@@ -61,7 +61,7 @@ void supervisor_report(const struct service *service) {
         if (!isprint((unsigned char)troubles.data[i]))
             troubles.data[i] = '?';
 
-    struct buffer lines = {0};
+    struct buffer lines = {};
     buffer_printf(&lines, "WATCHDOG=1\nSTATUS=%.*s", LONGEST_STATUS,
                   troubles.size ? troubles.data + strlen("; ")
                                 : "every table is ready, and every stream is running");

@@ -107,7 +107,7 @@ static bool try_line(void *context, const struct record_line *line, struct error
 
 static bool run_trial(struct trial *trial, struct settings options, struct error *error) {
     if (!load_tables(trial, options, error) ||
-        !record_file_read(NULL, trial->stream->from[0], try_line, trial, error))
+        !record_file_read(nullptr, trial->stream->from[0], try_line, trial, error))
         return false;
     return !trial->first_failure || trial->stream->dead_letter ||
            fail(error, ERROR_INVALID, "with no dead_letter, stream %s would stop at stdin:%zu",
@@ -115,7 +115,7 @@ static bool run_trial(struct trial *trial, struct settings options, struct error
 }
 
 static bool try(const struct invocation *invocation, struct error *error) {
-    const char *name = invocation->operand_count ? invocation->operands[0] : NULL;
+    const char *name = invocation->operand_count ? invocation->operands[0] : nullptr;
     const struct stream_options *stream = config_stream(invocation->config, name, error);
     if (!stream)
         return false;
@@ -138,8 +138,8 @@ static bool try(const struct invocation *invocation, struct error *error) {
 
 static const struct command_option options[] = {
     {"table", "NAME=FILE", "Rows for a table, in the same form. May be repeated."},
-    {"steps", NULL, "Report every step of every message."},
-    {0},
+    {"steps", nullptr, "Report every step of every message."},
+    {},
 };
 
 const struct command command_try = {

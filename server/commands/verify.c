@@ -33,7 +33,7 @@ static void print_text(const char *name, struct slice text) {
 static void print_manifest(const struct manifest *manifest) {
     size_t cluster_size = strcspn(manifest->identity, "/");
     const char *topic_id = manifest->identity + cluster_size;
-    struct buffer text = {0};
+    struct buffer text = {};
     struct spelling room;
     print_number("format version", STORE_FORMAT_VERSION);
     print_text("cluster", (struct slice){manifest->identity, cluster_size});
@@ -62,7 +62,7 @@ static bool read_to_the_end(struct entry_source entries, struct error *error) {
 }
 
 static bool examine(const struct subject *subject, struct error *error) {
-    struct comparison keys = {0};
+    struct comparison keys = {};
     if (!(subject->table ? compare_with_topic(subject->table, subject->manifest, subject->entries,
                                               &keys, error)
                          : read_to_the_end(subject->entries, error)))
@@ -89,12 +89,13 @@ static bool verify_stored(const char *state_dir, const struct table_options *tab
         lock = state_lock(state_dir, error);
     else
         error_set(error, ERROR_NOT_FOUND, "cannot find its rows in %s: %m", folder);
-    struct generation *generation = lock >= 0 ? generation_open(folder, error) : NULL;
-    struct view_entries stored = {.view = generation ? generation_view(generation, error) : NULL};
-    bool sound =
-        stored.view && examine(&(struct subject){table->name, view_manifest(stored.view),
-                                                 entries_of_view(&stored), compared ? table : NULL},
-                               error);
+    struct generation *generation = lock >= 0 ? generation_open(folder, error) : nullptr;
+    struct view_entries stored = {.view =
+                                      generation ? generation_view(generation, error) : nullptr};
+    bool sound = stored.view &&
+                 examine(&(struct subject){table->name, view_manifest(stored.view),
+                                           entries_of_view(&stored), compared ? table : nullptr},
+                         error);
     view_close(stored.view);
     generation_release(generation);
     if (lock >= 0)
@@ -111,7 +112,7 @@ static const struct table_options *table_of(const struct config *config,
             return &config->tables[i];
     error_set(error, ERROR_NOT_FOUND, "no table reads topic %s with the snapshot's formats",
               manifest->topic);
-    return NULL;
+    return nullptr;
 }
 
 static bool verify_snapshot(const struct config *config, const char *path, bool compared,
@@ -124,7 +125,7 @@ static bool verify_snapshot(const struct config *config, const char *path, bool 
     if (snapshot) {
         struct subject subject = {input.name, snapshot_manifest(snapshot),
                                   .entries = snapshot_entries(snapshot)};
-        subject.table = compared ? table_of(config, subject.manifest, error) : NULL;
+        subject.table = compared ? table_of(config, subject.manifest, error) : nullptr;
         sound = (!compared || subject.table) && examine(&subject, error);
     }
     snapshot_close(snapshot);
@@ -134,7 +135,7 @@ static bool verify_snapshot(const struct config *config, const char *path, bool 
 
 static bool verify_one(const struct config *config, const char *name, bool compared,
                        struct error *error) {
-    const struct table_options *table = config ? config_table(config, name, error) : NULL;
+    const struct table_options *table = config ? config_table(config, name, error) : nullptr;
     if (table)
         return verify_stored(config->server.state_dir, table, compared, error);
     if (config && !strchr(name, '/') && strcmp(name, "-") != 0 && access(name, F_OK) != 0)
@@ -144,7 +145,7 @@ static bool verify_one(const struct config *config, const char *name, bool compa
 
 static bool verify(const struct invocation *invocation, struct error *error) {
     const struct config *config = invocation->config;
-    bool compared = invocation_option(invocation, "topic") != NULL;
+    bool compared = invocation_option(invocation, "topic") != nullptr;
     bool all = invocation->operand_count == 0;
     if (!config && compared)
         return fail(error, ERROR_USAGE, "--topic needs the configuration file, with -c FILE");
@@ -173,8 +174,8 @@ const struct command command_verify = {
     .max_operands = SIZE_MAX,
     .options =
         (const struct command_option[]){
-            {"topic", NULL, "Also read the topic, and compare every row with it."},
-            {0},
+            {"topic", nullptr, "Also read the topic, and compare every row with it."},
+            {},
         },
     .config_optional = true,
     .scope = CONFIG_BESIDE,

@@ -29,7 +29,7 @@ static struct setting as_property(const struct section *section, struct setting 
     if (section->rule->named && slice_starts_with(slice_of(setting.name), SLICE(KAFKA_PREFIX)))
         setting.name += strlen(KAFKA_PREFIX);
     else if (section->rule->kind != SECTION_KAFKA)
-        setting.name = NULL;
+        setting.name = nullptr;
     return setting;
 }
 
@@ -78,7 +78,7 @@ static bool check_encoding(const char *text, struct error *error) {
 static bool read_setting(struct loader *loader, const struct section *section,
                          struct setting *setting, void *options, struct error *error) {
     bool is_property = as_property(section, *setting).name;
-    const struct setting_rule *rule = NULL;
+    const struct setting_rule *rule = nullptr;
     if (section->rule->settings && !is_property &&
         !(rule = setting_rule_find(section->rule, setting->name, error)))
         return false;
@@ -151,12 +151,12 @@ static void *options_for(struct loader *loader, const struct section *section) {
         return &config->server;
     case SECTION_KAFKA:
         loader->kafka = section->settings;
-        return NULL;
+        return nullptr;
     case SECTION_REGISTRY:
         return &loader->registry_options;
     case SECTION_SECRETS:
         loader->names.secrets = section->settings;
-        return NULL;
+        return nullptr;
     case SECTION_TABLE:
         config->tables[config->table_count] = (struct table_options){
             .name = section->name, .min_rows = TABLE_UNSET, .tombstone_retention_ms = TABLE_UNSET};
@@ -167,7 +167,7 @@ static void *options_for(struct loader *loader, const struct section *section) {
             .group = source_keep(&loader->source, text_of("ktabled-%s", section->name))};
         return &config->streams[config->stream_count++];
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Those of [kafka], then the section's own. */
@@ -202,7 +202,7 @@ static bool gather_properties(struct loader *loader, const struct section *secti
 
 static bool finish_table(struct loader *loader, const struct section *section,
                          struct table_options *table, struct error *error) {
-    const struct setting *fault = NULL;
+    const struct setting *fault = nullptr;
     table->format = row_format_compile(section->settings, &loader->names, &fault, error);
     if (!table->format)
         return source_blame(&loader->source, fault ? fault : &section->heading, error);
@@ -211,7 +211,7 @@ static bool finish_table(struct loader *loader, const struct section *section,
 
 static bool finish_stream(struct loader *loader, const struct section *section,
                           struct stream_options *stream, struct error *error) {
-    const struct setting *fault = NULL;
+    const struct setting *fault = nullptr;
     stream->pipeline = pipeline_compile(section->settings, &loader->names, &fault, error);
     if (!stream->pipeline)
         return source_blame(&loader->source, fault ? fault : &section->heading, error);
@@ -230,7 +230,7 @@ static bool finish(struct loader *loader, struct error *error) {
     if (loader->registry_options.url) {
         loader->registry =
             registry_new(&loader->registry_options,
-                         loader->scope == CONFIG_WHOLE ? config->server.state_dir : NULL);
+                         loader->scope == CONFIG_WHOLE ? config->server.state_dir : nullptr);
         loader->names.schemas = registry_source(loader->registry);
     }
 
@@ -272,12 +272,12 @@ struct config *config_parse(const char *path, struct slice text, enum config_sco
     if (load(loader, text, error))
         return &loader->config;
     config_free(&loader->config);
-    return NULL;
+    return nullptr;
 }
 
 struct config *config_load(const char *path, enum config_scope scope, struct error *error) {
-    struct buffer text = {0};
-    struct config *config = NULL;
+    struct buffer text = {};
+    struct config *config = nullptr;
     if (file_read(path, LIMIT_CONFIG_BYTES, &text, error))
         config = config_parse(path, buffer_slice(&text), scope, error);
     buffer_free(&text);

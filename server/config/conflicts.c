@@ -19,7 +19,7 @@ way_back(const struct config *config, const struct stream_options *stream, const
     bool *reached = allocate(config->stream_count, sizeof *reached);
     size_t queued = 0;
     queue[queued++] = topic;
-    const struct stream_options *found = NULL;
+    const struct stream_options *found = nullptr;
     for (size_t next = 0; next < queued && !found; next++)
         for (size_t i = 0; i < config->stream_count && !found; i++) {
             const struct stream_options *other = &config->streams[i];
@@ -128,7 +128,7 @@ static const char *find_conflict(const struct config *config, const struct strea
         return "dropped_to";
     if (!check_group(config, stream, error))
         return "group";
-    return check_partitions(stream, error) ? NULL : "partitions";
+    return check_partitions(stream, error) ? nullptr : "partitions";
 }
 
 bool stream_check_conflicts(const struct source *source, const struct section *section,

@@ -78,8 +78,8 @@ static bool expand(struct source *source, const char *written, struct buffer *te
 bool setting_expand(struct source *source, struct setting *setting, struct error *error) {
     if (!strstr(setting->text, "${"))
         return true;
-    struct buffer text = {0};
-    struct buffer origins = {0};
+    struct buffer text = {};
+    struct buffer origins = {};
     bool expanded = expand(source, setting->text, &text, &origins, error);
     source_keep(source, origins.data);
     if (expanded) {

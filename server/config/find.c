@@ -10,7 +10,7 @@ static void *not_found(const char *kind, const struct suggestion *suggestion, st
     else
         error_set(error, ERROR_USAGE, "the configuration has no %s %s", kind,
                   suggestion->typed.data);
-    return NULL;
+    return nullptr;
 }
 
 const struct table_options *config_table(const struct config *config, const char *name,
@@ -32,7 +32,7 @@ static const struct stream_options *only_stream(const struct config *config, str
                   config->stream_count, config->streams[0].name);
     else
         error_set(error, ERROR_USAGE, "the configuration has no stream at all");
-    return NULL;
+    return nullptr;
 }
 
 const struct stream_options *config_stream(const struct config *config, const char *name,

@@ -23,7 +23,7 @@ static const struct setting_rule server_settings[] = {
      .help = "The least that is logged: `debug`, `info`, `warning` or `error`."},
     {"log_format", read_log_format, SERVER(log_format), .preset = "text",
      .help = "`text`, or `json` for one object a line."},
-    {0},
+    {},
 };
 
 static const struct setting_rule registry_settings[] = {
@@ -38,7 +38,7 @@ static const struct setting_rule registry_settings[] = {
     {"key_file", read_path, REGISTRY(key_file), .absent = "in `cert_file`",
      .help = "That certificate's PEM key."},
     {"key_password", read_text, REGISTRY(key_password), .help = "Unlocks that key."},
-    {0},
+    {},
 };
 
 static const struct setting_rule table_settings[] = {
@@ -60,7 +60,7 @@ static const struct setting_rule table_settings[] = {
      .absent = "the topic's setting",
      .help = "How long the topic keeps deletes, for when `delete.retention.ms` may not be read. "
              "Without either, 24 hours is assumed."},
-    {0},
+    {},
 };
 
 static const struct setting_rule stream_settings[] = {
@@ -102,7 +102,7 @@ static const struct setting_rule stream_settings[] = {
     {"freshness", read_freshness, STREAM(freshness_ms), .preset = "strict",
      .help = "`strict` confirms the joined tables after each fetch. A duration accepts a table "
              "confirmed that recently."},
-    {0},
+    {},
 };
 
 const struct section_rule section_rules[] = {
@@ -120,7 +120,7 @@ const struct section_rule section_rules[] = {
     {SECTION_STREAM, "stream", true, stream_settings,
      "Messages run past tables. Steps run in the order written, and may repeat. `kafka.PROPERTY` "
      "sets a librdkafka property for this stream alone."},
-    {0},
+    {},
 };
 
 static bool check_name(const struct section_rule *rule, struct slice name, struct error *error) {
@@ -139,13 +139,13 @@ static bool check_name(const struct section_rule *rule, struct slice name, struc
 
 const struct section_rule *section_rule_find(struct slice kind, struct slice name,
                                              struct error *error) {
-    const struct section_rule *nearest = NULL;
+    const struct section_rule *nearest = nullptr;
     struct suggestion suggestion = {.typed = kind};
     for (const struct section_rule *rule = section_rules; rule->name; rule++) {
         size_t length = strlen(rule->name);
         bool begins = kind.size >= length && strncasecmp(kind.data, rule->name, length) == 0;
         if (begins && kind.size == length)
-            return check_name(rule, name, error) ? rule : NULL;
+            return check_name(rule, name, error) ? rule : nullptr;
         suggestion_offer(&suggestion, rule->name);
         if (begins || suggestion.nearest == rule->name)
             nearest = rule;
@@ -155,14 +155,14 @@ const struct section_rule *section_rule_find(struct slice kind, struct slice nam
                   nearest->named ? " NAME" : "");
     else
         error_set(error, ERROR_INVALID, "unknown section; `man 5 ktabled.ini` lists them");
-    return NULL;
+    return nullptr;
 }
 
 static const struct setting_rule *rule_named(const struct section_rule *section, const char *name) {
     for (const struct setting_rule *rule = section->settings; rule && rule->name; rule++)
         if (strcmp(rule->name, name) == 0)
             return rule;
-    return NULL;
+    return nullptr;
 }
 
 static bool explain_unknown(const struct section_rule *section, const char *name,
@@ -187,7 +187,7 @@ static bool explain_unknown(const struct section_rule *section, const char *name
 const struct setting_rule *setting_rule_find(const struct section_rule *section, const char *name,
                                              struct error *error) {
     const struct setting_rule *rule = rule_named(section, name);
-    return rule || explain_unknown(section, name, error) ? rule : NULL;
+    return rule || explain_unknown(section, name, error) ? rule : nullptr;
 }
 
 bool setting_is_expression(const struct section_rule *section, const char *name) {

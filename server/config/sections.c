@@ -79,7 +79,7 @@ static void close_setting(struct reader *reader) {
         return;
     reader->open.text = source_copy(reader->source, buffer_slice(&reader->text));
     settings_add(&last_section(reader)->settings, reader->open);
-    reader->open.name = NULL;
+    reader->open.name = nullptr;
     reader->text.size = 0;
     reader->quote = 0;
 }
@@ -122,7 +122,7 @@ static bool add_section(struct reader *reader, struct section section) {
 
 static bool open_section(struct reader *reader, const char *line) {
     const char *end = strchr(line, ']');
-    const char *after = end ? end + 1 + strspn(end + 1, SPACES) : NULL;
+    const char *after = end ? end + 1 + strspn(end + 1, SPACES) : nullptr;
     if (!after || (*after && !is_comment(*after)))
         return fail_here(reader, "a heading stands alone on its line, as in [table NAME]");
 
@@ -135,7 +135,7 @@ static bool open_section(struct reader *reader, const char *line) {
     section.rule = section_rule_find(kind, name, reader->error);
     if (!section.rule)
         return source_blame(reader->source, &section.heading, reader->error);
-    section.name = name.size ? source_copy(reader->source, name) : NULL;
+    section.name = name.size ? source_copy(reader->source, name) : nullptr;
     section.heading.name =
         source_keep(reader->source, name.size ? text_of("[%s %s]", section.rule->name, section.name)
                                               : text_of("[%s]", section.rule->name));
@@ -198,7 +198,7 @@ static bool flatten_spaces(char *line) {
 static char *next_line(struct reader *reader) {
     char *line = reader->rest;
     char *end = line + strcspn(line, "\r\n");
-    reader->rest = *end ? end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1) : NULL;
+    reader->rest = *end ? end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1) : nullptr;
     *end = '\0';
     reader->flattened = flatten_spaces(line);
     struct slice content = text_trim(slice_of(line));
@@ -226,10 +226,10 @@ static char *feed_inih(char *room, int size, void *context) {
         }
         close_setting(reader);
         if (*line != '[')
-            return memccpy(room, line, '\0', (size_t)size) ? room : NULL;
+            return memccpy(room, line, '\0', (size_t)size) ? room : nullptr;
         reader->failed = !open_section(reader, line);
     }
-    return NULL;
+    return nullptr;
 }
 
 static int take_from_inih(void *context, const char *section, const char *name, const char *text) {

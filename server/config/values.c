@@ -24,7 +24,7 @@ static int choose(const char *text, const char *const *words, struct error *erro
             return i;
 
     struct suggestion suggestion = {.typed = slice_of(text)};
-    struct buffer sentence = {0};
+    struct buffer sentence = {};
     for (int i = 0; words[i]; i++) {
         suggestion_offer(&suggestion, words[i]);
         buffer_printf(&sentence, "%s%s", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
@@ -53,7 +53,7 @@ bool read_path(struct source *source, const char *text, void *field, struct erro
 }
 
 bool read_socket_path(struct source *source, const char *text, void *field, struct error *error) {
-    size_t longest = sizeof((struct sockaddr_un){0}.sun_path) - 1;
+    size_t longest = sizeof((struct sockaddr_un){}.sun_path) - 1;
     if (strlen(text) > longest)
         return fail(error, ERROR_INVALID, "a socket's path is at most %zu bytes long", longest);
     return read_path(source, text, field, error);
@@ -120,13 +120,13 @@ bool read_log_level(struct source *source, const char *text, void *field, struct
 }
 
 bool read_log_format(struct source *source, const char *text, void *field, struct error *error) {
-    int index = choose(text, (const char *[]){"text", "json", NULL}, error);
+    int index = choose(text, (const char *[]){"text", "json", nullptr}, error);
     *(enum log_format *)field = index == 1 ? LOG_AS_JSON : LOG_AS_TEXT;
     return index >= 0;
 }
 
 bool read_guarantee(struct source *source, const char *text, void *field, struct error *error) {
-    int index = choose(text, (const char *[]){"at_least_once", "exactly_once", NULL}, error);
+    int index = choose(text, (const char *[]){"at_least_once", "exactly_once", nullptr}, error);
     *(bool *)field = index == 1;
     return index >= 0;
 }
@@ -135,7 +135,7 @@ bool read_start(struct source *source, const char *text, void *field, struct err
     static const enum start_kind kinds[] = {START_EARLIEST, START_LATEST, START_NONE};
     struct start *start = field;
     if (!isdigit((unsigned char)*text)) {
-        int index = choose(text, (const char *[]){"earliest", "latest", "none", NULL}, error);
+        int index = choose(text, (const char *[]){"earliest", "latest", "none", nullptr}, error);
         start->kind = kinds[index < 0 ? 0 : index];
         return index >= 0 || fail_within(error, "if not a time such as 2026-03-01T00:00:00Z");
     }
@@ -153,7 +153,7 @@ static char **split_list(struct source *source, const char *text, size_t *count,
         room += *at == ',';
     if (room > LIMIT_CONFIG_ITEMS) {
         error_set(error, ERROR_TOO_LARGE, "a list may have at most %d items", LIMIT_CONFIG_ITEMS);
-        return NULL;
+        return nullptr;
     }
     char **items = source_keep(source, allocate(room, sizeof *items));
     *count = 0;

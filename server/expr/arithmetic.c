@@ -4,6 +4,7 @@
 #include "value/number.h"
 
 #include <math.h>
+#include <stdckdint.h>
 
 static bool is_written_whole(const struct value *number) {
     if (number->kind != VALUE_DIGITS)
@@ -17,14 +18,14 @@ static bool is_written_whole(const struct value *number) {
 static bool compute_integer(int symbol, int64_t a, int64_t b, int64_t *result) {
     switch (symbol) {
     case '+':
-        return !__builtin_add_overflow(a, b, result);
+        return !ckd_add(result, a, b);
     case '-':
-        return !__builtin_sub_overflow(a, b, result);
+        return !ckd_sub(result, a, b);
     case '*':
-        return !__builtin_mul_overflow(a, b, result);
+        return !ckd_mul(result, a, b);
     case '/':
         if (b == -1)
-            return !__builtin_sub_overflow(0, a, result);
+            return !ckd_sub(result, 0, a);
         *result = a / b;
         return true;
     default:
@@ -78,7 +79,7 @@ static bool apply_negate(const struct call *call, struct value *result) {
 }
 
 #define ARITHMETIC(name) \
-    { name, 2, 2, TYPE_NUMBER, {TYPE_NUMBER, TYPE_NUMBER}, .apply = apply_binary }
+    {name, 2, 2, TYPE_NUMBER, {TYPE_NUMBER, TYPE_NUMBER}, .apply = apply_binary}
 
 /* clang-format off */
 const struct operation

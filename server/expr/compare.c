@@ -96,11 +96,8 @@ static bool evaluate_in_list(const struct expr *expr, struct evaluation *evaluat
     return true;
 }
 
-#define COMPARISON(name, outcomes)                                              \
-    {                                                                           \
-        name, 2, 2, TYPE_BOOLEAN, {TYPE_SCALAR, TYPE_SCALAR}, apply_comparison, \
-            .variant = (outcomes)                                               \
-    }
+#define COMPARISON(name, outcomes) \
+    {name, 2, 2, TYPE_BOOLEAN, {TYPE_SCALAR, TYPE_SCALAR}, apply_comparison, .variant = (outcomes)}
 
 /* clang-format off */
 const struct operation

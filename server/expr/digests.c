@@ -70,10 +70,10 @@ static bool evaluate_sha256(const struct expr *expr, struct evaluation *evaluati
 
 static bool start_hmac(struct hmac *hmac, struct slice secret) {
     if (hmac->secret == secret.data)
-        return HMAC_Init_ex(hmac->context, NULL, 0, NULL, NULL);
+        return HMAC_Init_ex(hmac->context, nullptr, 0, nullptr, nullptr);
     bool keyed = hmac->context &&
-                 HMAC_Init_ex(hmac->context, secret.data, (int)secret.size, EVP_sha256(), NULL);
-    hmac->secret = keyed ? secret.data : NULL;
+                 HMAC_Init_ex(hmac->context, secret.data, (int)secret.size, EVP_sha256(), nullptr);
+    hmac->secret = keyed ? secret.data : nullptr;
     return keyed;
 }
 
@@ -90,7 +90,7 @@ static bool evaluate_hmac(const struct expr *expr, struct evaluation *evaluation
     uint8_t digest[SHA256_DIGEST_LENGTH];
     if (!start_hmac(hmac, expr->operands->literal.bytes) ||
         !HMAC_Update(hmac->context, (const uint8_t *)result->bytes.data, result->bytes.size) ||
-        !HMAC_Final(hmac->context, digest, NULL))
+        !HMAC_Final(hmac->context, digest, nullptr))
         return fail(evaluation->error, ERROR_UNAVAILABLE, "OpenSSL cannot compute an HMAC-SHA256");
     return give_hex(digest, sizeof digest, evaluation, result);
 }

@@ -38,8 +38,8 @@ bool refuse_null(const struct value *null, const char *consequence, struct error
                 states[null->cause - NULL_NO_ROW], consequence);
 }
 
-__attribute__((noinline)) static bool apply(const struct expr *expr, struct evaluation *evaluation,
-                                            struct value *result) {
+[[gnu::noinline]] static bool apply(const struct expr *expr, struct evaluation *evaluation,
+                                    struct value *result) {
     struct call call;
     call.expr = expr;
     call.evaluation = evaluation;
@@ -73,8 +73,8 @@ static bool convert_to_integer(struct value *value) {
 }
 
 /* Of a value that is not of the type as it stands. */
-__attribute__((noinline)) static bool convert(const struct expr *expr, enum type type,
-                                              struct evaluation *evaluation, struct value *result) {
+[[gnu::noinline]] static bool convert(const struct expr *expr, enum type type,
+                                      struct evaluation *evaluation, struct value *result) {
     if (type == TYPE_TEXT ? convert_to_text(result, &evaluation->scratch)
                           : type == TYPE_INTEGER && convert_to_integer(result))
         return true;

@@ -20,9 +20,6 @@ struct evaluation {
     struct hmac *hmac;
 };
 
-/* For `intolerable`. */
-#define NULL_NONE (NULL_MISSING + 1)
-
 void evaluation_free(struct evaluation *evaluation);
 
 /* What a result must be, unless it is null. */

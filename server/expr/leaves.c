@@ -14,8 +14,8 @@ struct value path_step_take(const struct path_step *step, const struct value *fr
 }
 
 /* Apart, so that a plain field pays for none of this. */
-__attribute__((noinline)) static bool
-follow_path(const struct expr *expr, struct evaluation *evaluation, struct value *result) {
+[[gnu::noinline]] static bool follow_path(const struct expr *expr, struct evaluation *evaluation,
+                                          struct value *result) {
     const struct binding *binding = &expr->binding;
     const struct path_step *step = binding->rest;
     if (binding->is_row && step && result->kind != VALUE_NULL &&

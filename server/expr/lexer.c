@@ -30,9 +30,9 @@ static const char *skip_number(const char *at) {
 /* A doubled quote stands for one. Null if it is never closed. */
 static const char *skip_quoted(const char *at) {
     char quote = *at;
-    do
-        at = strchr(at + 1, quote);
-    while (at && *++at == quote);
+    while ((at = strchr(at + 1, quote)))
+        if (*++at != quote)
+            break;
     return at;
 }
 

@@ -44,8 +44,8 @@ static inline void keep_worse_null(struct value *worst, const struct value *null
 }
 
 /* Fails with "EXPRESSION COMPLAINT". */
-__attribute__((format(printf, 3, 4))) bool
-refuse(const struct expr *expr, struct evaluation *evaluation, const char *complaint, ...);
+[[gnu::format(printf, 3, 4)]] bool refuse(const struct expr *expr, struct evaluation *evaluation,
+                                          const char *complaint, ...);
 
 /* leaves.c */
 extern const struct operation operation_literal, operation_path;

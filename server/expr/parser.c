@@ -45,7 +45,7 @@ static const struct infix {
 static struct expr *refuse_depth(struct parser *parser) {
     error_set(parser->lexer->error, ERROR_TOO_LARGE, "the expression is nested more than %d deep",
               LIMIT_EXPRESSION_DEPTH);
-    return NULL;
+    return nullptr;
 }
 
 struct draft draft_start(struct parser *parser, const struct operation *operation,
@@ -83,7 +83,7 @@ struct expr *draft_finish(struct parser *parser, struct draft *draft) {
     for (const struct expr *operand = expr->operands; operand; operand = operand->next, i++) {
         enum type type = expr->operation->parameters[i < MOST_ARGUMENTS ? i : 0];
         if (!expr_check_type(operand, type, parser->lexer->error))
-            return NULL;
+            return nullptr;
     }
     return expr;
 }
@@ -91,7 +91,7 @@ struct expr *draft_finish(struct parser *parser, struct draft *draft) {
 static struct expr *wrap(struct parser *parser, const struct operation *operation,
                          const char *start, struct expr *operand) {
     struct draft draft = draft_start(parser, operation, start);
-    return draft_add(&draft, operand) ? draft_finish(parser, &draft) : NULL;
+    return draft_add(&draft, operand) ? draft_finish(parser, &draft) : nullptr;
 }
 
 static struct expr *parse_level(struct parser *parser, enum level level);
@@ -134,7 +134,7 @@ static const struct infix *next_infix(const struct parser *parser) {
     for (size_t i = 0; i < COUNT_OF(infixes); i++)
         if (lexer_sees(parser->lexer, infixes[i].spelling))
             return &infixes[i];
-    return NULL;
+    return nullptr;
 }
 
 static struct expr *parse_infix(struct parser *parser, const char *start, struct expr *left) {
@@ -142,7 +142,7 @@ static struct expr *parse_infix(struct parser *parser, const char *start, struct
     bool negated = lexer_accept(lexer, "not");
     if (negated && !lexer_sees(lexer, "in") && !lexer_sees(lexer, "like")) {
         lexer_refuse(lexer, "`in` or `like`");
-        return NULL;
+        return nullptr;
     }
     const struct infix *infix = next_infix(parser);
     lexer_advance(lexer);
@@ -151,9 +151,9 @@ static struct expr *parse_infix(struct parser *parser, const char *start, struct
     if (infix->operation == &operation_is_null) {
         negated = lexer_accept(lexer, "not");
         if (!lexer_expect(lexer, "null"))
-            return NULL;
+            return nullptr;
     } else if (!add_right_side(parser, infix, &draft)) {
-        return NULL;
+        return nullptr;
     }
     struct expr *expr = draft_finish(parser, &draft);
     return negated ? wrap(parser, &operation_not, start, expr) : expr;
@@ -192,9 +192,9 @@ static struct expr *parse_level(struct parser *parser, enum level level) {
     parser->depth++;
     const char *start = parser->lexer->token.data;
     struct expr *expr = parse_prefixed(parser, level);
-    for (const struct infix *infix = NULL, *last = NULL;
+    for (const struct infix *infix = nullptr, *last = nullptr;
          expr && (infix = next_infix(parser)) && infix->level >= level; last = infix)
-        expr = check_not_chained(parser, last, infix) ? parse_infix(parser, start, expr) : NULL;
+        expr = check_not_chained(parser, last, infix) ? parse_infix(parser, start, expr) : nullptr;
     parser->depth--;
     return expr;
 }
@@ -205,5 +205,5 @@ struct expr *parse_expression(struct parser *parser) {
 
 const struct expr *expr_parse(struct lexer *lexer, struct binder *binder, enum type type) {
     const struct expr *expr = parse_expression(&(struct parser){.lexer = lexer, .binder = binder});
-    return expr && expr_check_type(expr, type, lexer->error) ? expr : NULL;
+    return expr && expr_check_type(expr, type, lexer->error) ? expr : nullptr;
 }

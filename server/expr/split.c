@@ -18,7 +18,7 @@ static struct slice cut_item(struct splitter *splitter) {
                           ? memchr(rest.data, separator.data[0], rest.size)
                           : memmem(rest.data, rest.size, separator.data, separator.size);
     if (!end) {
-        splitter->rest = (struct slice){0};
+        splitter->rest = (struct slice){};
         return rest;
     }
     size_t size = (size_t)(end - rest.data);
@@ -41,7 +41,7 @@ static inline bool next_item(struct splitter *splitter, struct slice *item) {
         *item = SLICE("");
     } else {
         *item = splitter->held;
-        splitter->held = (struct slice){0};
+        splitter->held = (struct slice){};
     }
     return true;
 }

@@ -43,7 +43,7 @@ static struct expr *parse_number(struct parser *parser) {
     bool negative = lexer_accept(lexer, "-");
     if (!number_is_valid(lexer->token)) {
         lexer_refuse(lexer, "a number");
-        return NULL;
+        return nullptr;
     }
     struct slice digits = as_json_number(negative, lexer->token, lexer->arena);
     lexer_advance(lexer);
@@ -86,11 +86,11 @@ static bool check_dash(const struct lexer *lexer, const char *path) {
 static struct expr *parse_path(struct parser *parser) {
     struct lexer *lexer = parser->lexer;
     struct draft draft = draft_start(parser, &operation_path, lexer->token.data);
-    struct path_step *path = NULL;
+    struct path_step *path = nullptr;
     if (!parse_steps(lexer, &path) || !draft_finish(parser, &draft) ||
         !check_dash(lexer, draft.start) ||
         !parser->binder->bind(parser->binder, path, &draft.expr->binding, lexer->error))
-        return NULL;
+        return nullptr;
     draft.expr->path = path;
     return draft.expr;
 }
@@ -104,11 +104,11 @@ static struct expr *parse_secret(struct parser *parser) {
     if (!lexer_accept(lexer, "secret") || !lexer_accept(lexer, ".")) {
         error_set(lexer->error, ERROR_INVALID,
                   "the first argument of hmac_sha256 must be secret.NAME, from [secrets]");
-        return NULL;
+        return nullptr;
     }
     if (!lexer_label(lexer, &name) ||
         !parser->binder->find_secret(parser->binder, name, &secret, lexer->error))
-        return NULL;
+        return nullptr;
     return make_literal(parser, start, value_text(secret));
 }
 
@@ -120,7 +120,7 @@ static const struct operation *find_function(const struct lexer *lexer) {
         suggestion_offer(&suggestion, functions[i]->name);
     }
     refuse_unknown("function", &suggestion, lexer->error);
-    return NULL;
+    return nullptr;
 }
 
 /* A separator that never matches leaves one long item, in which nothing is found. */
@@ -157,16 +157,16 @@ static struct expr *parse_call(struct parser *parser) {
     struct lexer *lexer = parser->lexer;
     const struct operation *function = find_function(lexer);
     if (!function)
-        return NULL;
+        return nullptr;
     struct draft draft = draft_start(parser, function, lexer->token.data);
     lexer_advance(lexer);
     lexer_advance(lexer);
     if (function == &operation_hmac_sha256 &&
         !(draft_add(&draft, parse_secret(parser)) && lexer_expect(lexer, ",")))
-        return NULL;
+        return nullptr;
     if (!(lexer_accept(lexer, ")") || draft_add_list(parser, &draft)) ||
         !check_arguments(draft.expr, lexer->error))
-        return NULL;
+        return nullptr;
     return draft_finish(parser, &draft);
 }
 
@@ -204,8 +204,8 @@ struct expr *parse_term(struct parser *parser) {
         return make_literal(parser, start, value_text(lexer_take(lexer)));
     if (!lexer_accept(lexer, "(")) {
         lexer_refuse(lexer, "a value");
-        return NULL;
+        return nullptr;
     }
     struct expr *inner = parse_expression(parser);
-    return inner && lexer_expect(lexer, ")") ? inner : NULL;
+    return inner && lexer_expect(lexer, ")") ? inner : nullptr;
 }

@@ -89,7 +89,7 @@ static bool apply_case(const struct call *call, struct value *result) {
     size_t size = MOST_GROWTH * text.size + 8;
     uint8_t *room = arena_take(scratch, size);
     uint8_t *changed = (upper ? u8_toupper : u8_tolower)((const uint8_t *)text.data, text.size,
-                                                         NULL, NULL, room, &size);
+                                                         nullptr, nullptr, room, &size);
     *result = value_text((struct slice){(const char *)room, size});
     if (changed == room)
         return true;

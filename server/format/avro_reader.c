@@ -72,7 +72,7 @@ static const struct avro_part *take_choice(struct decoder *decoder, const struct
     bool valid = take_long(decoder, &index) &&
                  ((uint64_t)index < type->part_count ||
                   refuse(decoder, "it names a branch or a symbol that does not exist"));
-    return valid ? &type->parts[index] : NULL;
+    return valid ? &type->parts[index] : nullptr;
 }
 
 static bool take_real(struct decoder *decoder, enum avro_kind kind, bool wanted,
@@ -112,7 +112,7 @@ static bool take_binary(struct decoder *decoder, const struct avro_type *type, b
 
 static bool take_scalar(struct decoder *decoder, const struct avro_type *type, bool wanted,
                         struct value *value) {
-    const struct avro_part *symbol = NULL;
+    const struct avro_part *symbol = nullptr;
     struct slice byte;
     switch (type->kind) {
     case AVRO_BOOLEAN:
@@ -150,7 +150,7 @@ static bool read_value(struct decoder *decoder, const struct avro_type *type, st
 static bool read_member(struct decoder *decoder, struct slice name, const struct avro_type *type,
                         struct sink *sink) {
     return charge(decoder, name.size) &&
-           read_value(decoder, type, sink && sink->member(sink, name) ? sink : NULL);
+           read_value(decoder, type, sink && sink->member(sink, name) ? sink : nullptr);
 }
 
 static bool read_fields(struct decoder *decoder, const struct avro_type *type, struct sink *sink) {

@@ -18,7 +18,7 @@ static const char *const kind_names[] = {
 
 static struct avro_type *refuse(struct compiler *compiler, const char *what, struct slice name) {
     error_set(compiler->error, ERROR_INVALID, "%s `%.*s`", what, SLICE_ARGS(name));
-    return NULL;
+    return nullptr;
 }
 
 /* AVRO_UNION, which has no name, if it is none of them. */
@@ -176,7 +176,7 @@ static const struct avro_type *compile(struct compiler *compiler, const struct v
         return compile_name(compiler, json->bytes, space);
     if (json->kind == VALUE_ARRAY) {
         struct avro_type *type = new_type(compiler, AVRO_UNION);
-        return compile_parts(compiler, type, *json, space) ? type : NULL;
+        return compile_parts(compiler, type, *json, space) ? type : nullptr;
     }
     if (json->kind != VALUE_OBJECT)
         return refuse(compiler, "a type is missing, or is", slice_of(value_kind_name(json->kind)));
@@ -185,7 +185,7 @@ static const struct avro_type *compile(struct compiler *compiler, const struct v
     if (inner.kind != VALUE_TEXT || kind_named(inner.bytes) == AVRO_UNION)
         return compile(compiler, &inner, space);
     struct avro_type *type = new_type(compiler, kind_named(inner.bytes));
-    return compile_details(compiler, json, type, space) ? type : NULL;
+    return compile_details(compiler, json, type, space) ? type : nullptr;
 }
 
 static const struct avro_type *compile_text(struct compiler *compiler, struct slice text) {
@@ -193,13 +193,13 @@ static const struct avro_type *compile_text(struct compiler *compiler, struct sl
     if (json_parse(text, compiler->arena, &json, compiler->error))
         return compile(compiler, &json, SLICE(""));
     error_lead(compiler->error, "it");
-    return NULL;
+    return nullptr;
 }
 
 const struct avro_type *avro_compile(struct slice definitions, struct arena *arena,
                                      struct error *error) {
     struct compiler compiler = {.arena = arena, .error = error};
-    const struct avro_type *type = NULL;
+    const struct avro_type *type = nullptr;
     size_t at = 0;
     do {
         struct slice text = {definitions.data + at,

@@ -86,8 +86,8 @@ struct value avro_float_value(float real) {
     char digits[32];
     for (int precision = FLT_DIG; isfinite(real) && precision <= FLT_DECIMAL_DIG; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, (double)real);
-        if (strtof(digits, NULL) == real)
-            return value_real(strtod(digits, NULL));
+        if (strtof(digits, nullptr) == real)
+            return value_real(strtod(digits, nullptr));
     }
     return avro_double_value(real);
 }

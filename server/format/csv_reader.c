@@ -75,7 +75,7 @@ bool csv_read(struct csv_reader *reader, struct slice text, struct sink *sink,
     if (reader->line_count > 1)
         return fail(error, ERROR_INVALID, "holds %zu lines of CSV, not one", reader->line_count);
     if (!reader->field_count)
-        on_field(NULL, 0, reader);
+        on_field(nullptr, 0, reader);
     if (reader->field_count != reader->columns->count)
         return fail(error, ERROR_INVALID, "has %zu comma-separated field%s, but csv(...) names %zu",
                     reader->field_count, reader->field_count == 1 ? "" : "s",

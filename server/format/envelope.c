@@ -22,7 +22,7 @@ static bool begins_like_wrapper(struct json_skipper skipper) {
 /* Null unless the text is a wrapper. As with any repeated name, the last of each wins. */
 static struct slice payload_of(struct slice text) {
     struct json_skipper skipper = json_skipper_of(utf8_without_mark(text));
-    struct slice none = {0}, payload = none;
+    struct slice none = {}, payload = none;
     bool has_schema = false;
     if (!begins_like_wrapper(skipper))
         return none;

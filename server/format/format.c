@@ -19,7 +19,7 @@ const char *format_kind_name(enum format_kind kind) {
         [FORMAT_TEXT] = "text",   [FORMAT_JSON] = "json",   [FORMAT_CSV] = "csv",
         [FORMAT_INT32] = "int32", [FORMAT_INT64] = "int64", [FORMAT_AVRO] = "avro",
     };
-    return kind < COUNT_OF(names) ? names[kind] : NULL;
+    return kind < COUNT_OF(names) ? names[kind] : nullptr;
 }
 
 struct format_reader *format_reader_new(const struct format *format) {

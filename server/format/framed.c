@@ -13,7 +13,7 @@ static const struct schema *find_schema(struct framed_reader *reader, uint32_t i
     /* Ids are signed, and a registry answers a larger one as if it were out of order. */
     bool possible = id <= INT32_MAX;
     const struct schema *schema =
-        possible ? reader->schemas->find(reader->schemas->context, id, error) : NULL;
+        possible ? reader->schemas->find(reader->schemas->context, id, error) : nullptr;
     if (schema)
         *recent = schema;
     else if (!possible || error->code == ERROR_NOT_FOUND)

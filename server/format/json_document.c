@@ -34,5 +34,5 @@ bool json_parse_any_bytes(struct slice text, struct arena *arena, struct value *
 
 struct slice json_text_member(const struct value *object, const char *name) {
     struct value member = packed_member(object, slice_of(name));
-    return member.kind == VALUE_TEXT ? member.bytes : (struct slice){0};
+    return member.kind == VALUE_TEXT ? member.bytes : (struct slice){};
 }

@@ -151,12 +151,12 @@ static void replace_parser(struct json_reader *reader) {
     };
     if (reader->parser)
         yajl_free(reader->parser);
-    reader->parser = yajl_alloc(&callbacks, NULL, reader);
+    reader->parser = yajl_alloc(&callbacks, nullptr, reader);
     yajl_config(reader->parser, yajl_allow_multiple_values, 1);
     yajl_config(reader->parser, yajl_dont_validate_strings, 1); /* its check is too lax */
 }
 
-struct json_reader *json_reader_new(void) {
+struct json_reader *json_reader_new() {
     struct json_reader *reader = allocate(1, sizeof *reader);
     replace_parser(reader);
     return reader;
@@ -209,7 +209,7 @@ static struct slice mark_lone_surrogates(struct buffer *marked, struct slice tex
 }
 
 static bool refuse_syntax(struct json_reader *reader) {
-    char *message = (char *)yajl_get_error(reader->parser, false, NULL, 0);
+    char *message = (char *)yajl_get_error(reader->parser, false, nullptr, 0);
     const char *cause = message + strcspn(message, ":") + strlen(": ");
     int size = (int)strcspn(cause, "\n");
     while (size && (cause[size - 1] == '.' || cause[size - 1] == ' '))
@@ -220,7 +220,7 @@ static bool refuse_syntax(struct json_reader *reader) {
     return false;
 }
 
-__attribute__((flatten, noinline)) static bool
+[[gnu::flatten, gnu::noinline]] static bool
 make_excerpt(struct json_reader *reader, const struct name_set *wanted, struct buffer *written) {
     struct json_skipper skipper = json_skipper_of(reader->text);
     reader->excerpt.size = reader->names.size = 0;
@@ -258,7 +258,7 @@ static bool can_be_copied(struct json_reader *reader, const struct buffer *writt
 static bool excerpt_for(struct json_reader *reader, const struct sink *sink) {
     struct buffer *written = sink->written_members;
     if (!written)
-        return sink->only_members && make_excerpt(reader, sink->only_members, NULL);
+        return sink->only_members && make_excerpt(reader, sink->only_members, nullptr);
     written->size = 0;
     if (make_excerpt(reader, sink->only_members, written) && can_be_copied(reader, written))
         return true;
@@ -287,7 +287,7 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
         return fail(error, ERROR_INVALID, "is not JSON: it is not valid UTF-8");
 
     reader->text = mark_lone_surrogates(&reader->marked, text);
-    reader->next_name = NULL;
+    reader->next_name = nullptr;
     if (excerpt_for(reader, sink)) {
         reader->text = text = buffer_slice(&reader->excerpt);
         reader->next_name = (const struct slice *)buffer_slice(&reader->names).data;
@@ -323,6 +323,6 @@ bool json_is_valid(struct json_reader *reader, struct slice text) {
     return json_read(reader, text, &nowhere, &ignored);
 }
 
-int json_library_version(void) {
+int json_library_version() {
     return yajl_version();
 }

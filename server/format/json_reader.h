@@ -6,7 +6,7 @@
 
 struct json_reader;
 
-struct json_reader *json_reader_new(void);
+struct json_reader *json_reader_new();
 void json_reader_free(struct json_reader *reader);
 
 /* Lets text hold bytes that are not UTF-8, so what is read is not fit for every sink. */
@@ -20,4 +20,4 @@ bool json_read(struct json_reader *reader, struct slice text, struct sink *sink,
 bool json_is_valid(struct json_reader *reader, struct slice text);
 
 /* yajl's version: 20100 is 2.1.0. */
-int json_library_version(void);
+int json_library_version();

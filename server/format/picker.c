@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#define NOT_PACKED SIZE_MAX
+constexpr size_t NOT_PACKED = SIZE_MAX;
 
 static void on_start(struct sink *sink, struct slice source) {
     struct picker *picker = (struct picker *)sink;
@@ -69,8 +69,9 @@ static void on_close(struct sink *sink) {
 void picker_init(struct picker *picker, const struct picks *picks) {
     *picker = (struct picker){
         .sink = {on_start, on_scalar, on_open, on_member, on_close,
-                 .only_members = picks->rest == REST_TO_READ ? NULL : &picks->fields,
-                 .written_members = picks->rest == REST_TO_WRITE ? &picker->written_members : NULL},
+                 .only_members = picks->rest == REST_TO_READ ? nullptr : &picks->fields,
+                 .written_members =
+                     picks->rest == REST_TO_WRITE ? &picker->written_members : nullptr},
         .fields = allocate(picks->fields.count, sizeof *picker->fields),
         .offsets = allocate(picks->fields.count, sizeof *picker->offsets),
         .picks = picks,
@@ -101,7 +102,7 @@ static void pick_from_root(struct picker *picker) {
 
 void picker_finish(struct picker *picker) {
     if (picker->picking) {
-        picker->root = value_of(VALUE_OBJECT, (struct slice){0});
+        picker->root = value_of(VALUE_OBJECT, (struct slice){});
         for (size_t i = 0; i < picker->picks->fields.count; i++)
             if (picker->offsets[i] != NOT_PACKED)
                 picker->fields[i] = packer_value_at(&picker->packer, picker->offsets[i]);

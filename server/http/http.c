@@ -67,13 +67,13 @@ static const struct page *find_page(struct evhttp_request *request) {
     for (size_t i = 0; path && i < COUNT_OF(pages); i++)
         if (strcmp(path, pages[i].path) == 0)
             return &pages[i];
-    return NULL;
+    return nullptr;
 }
 
 static void on_request(struct evhttp_request *request, void *context) {
     const struct http *http = context;
     const struct page *page = find_page(request);
-    struct buffer body = {0};
+    struct buffer body = {};
     int status = page ? page->write(http->service, &body) : HTTP_NOTFOUND;
     if (!page)
         buffer_printf(&body, "no such page; there are /healthz, /readyz and /metrics\n");
@@ -84,7 +84,7 @@ static void on_request(struct evhttp_request *request, void *context) {
     evhttp_add_header(headers, "Connection", "close");
     if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
         evbuffer_add(evhttp_request_get_output_buffer(request), body.data, body.size);
-    evhttp_send_reply(request, status, NULL, NULL);
+    evhttp_send_reply(request, status, nullptr, nullptr);
     buffer_free(&body);
 }
 
@@ -93,7 +93,7 @@ static void lease_end(struct lease *lease) {
         return;
     shutdown(bufferevent_getfd(lease->connection), SHUT_RDWR);
     bufferevent_decref(lease->connection);
-    lease->connection = NULL;
+    lease->connection = nullptr;
 }
 
 static void on_expiry(evutil_socket_t descriptor, short what, void *lease) {
@@ -106,7 +106,7 @@ static struct bufferevent *on_connection(struct event_base *base, void *context)
     lease_end(lease);
     lease->connection = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
     if (!lease->connection)
-        return NULL;
+        return nullptr;
     bufferevent_incref(lease->connection);
     bufferevent_setwatermark(lease->connection, EV_READ, 0, 2 * LIMIT_HTTP_HEADER_BYTES);
     evtimer_add(lease->expiry, &(struct timeval){.tv_sec = LIMIT_HTTP_SECONDS});
@@ -135,15 +135,15 @@ static struct evconnlistener *listen_at(struct event_base *base, const struct ht
     if (problem) {
         error_set(error, ERROR_INVALID, "http: cannot resolve %s: %s", options->host,
                   gai_strerror(problem));
-        return NULL;
+        return nullptr;
     }
     /* A name such as localhost has two addresses, and clients expect the IPv4 one. */
     const struct addrinfo *address = found;
     while (address->ai_family != AF_INET && address->ai_next)
         address = address->ai_next;
     struct evconnlistener *listener = evconnlistener_new_bind(
-        base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, -1,
-        address->ai_addr, (int)address->ai_addrlen);
+        base, nullptr, nullptr, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
+        -1, address->ai_addr, (int)address->ai_addrlen);
     if (listener)
         evconnlistener_set_error_cb(listener, on_accept_error);
     else
@@ -157,7 +157,7 @@ struct http *http_start(struct event_base *base, const struct http_options *opti
                         const struct service *service, struct error *error) {
     struct evconnlistener *listener = listen_at(base, options, error);
     if (!listener)
-        return NULL;
+        return nullptr;
     struct http *http = allocate(1, sizeof *http);
     http->service = service;
     for (size_t i = 0; i < LIMIT_HTTP_CONNECTIONS; i++)

@@ -45,7 +45,7 @@ static void write_stream_figure(const struct metric_family *family, const struct
 }
 
 static void write_socket_figure(const struct metric_family *family, const struct scrape *scrape) {
-    write_figure(family, scrape, NULL, &scrape->service->socket);
+    write_figure(family, scrape, nullptr, &scrape->service->socket);
 }
 
 /* A sample of a family that has two labels. */
@@ -62,14 +62,14 @@ static void write_build(const struct metric_family *family, const struct scrape 
 
 static void write_table_states(const struct metric_family *family, const struct scrape *scrape) {
     for (size_t i = 0; i < scrape->service->table_count; i++)
-        for (enum table_state state = 0; state < (enum table_state)TABLE_STATE_COUNT; state++)
+        for (unsigned state = 0; state < TABLE_STATE_COUNT; state++)
             write_pair(family, scrape, service_table_name(scrape->service, i),
                        table_state_name(state), scrape->tables[i].state == state);
 }
 
 static void write_stream_states(const struct metric_family *family, const struct scrape *scrape) {
     for (size_t i = 0; i < scrape->service->stream_count; i++)
-        for (enum stream_state state = 0; state < (enum stream_state)STREAM_STATE_COUNT; state++)
+        for (unsigned state = 0; state < STREAM_STATE_COUNT; state++)
             write_pair(family, scrape, service_stream_name(scrape->service, i),
                        stream_state_name(state), scrape->streams[i].state == state);
 }
@@ -146,7 +146,7 @@ const struct metric_family metric_families[] = {
     {"ktabled_lookup_duration_seconds", "histogram", "",
      "Time from reading a get or mget to having its answer.", .write = write_lookup_times},
     SOCKET_METRICS(SOCKET_FIGURE)
-    {0},
+    {},
 };
 /* clang-format on */
 

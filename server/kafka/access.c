@@ -45,11 +45,11 @@ bool access_try_writing(const struct settings *settings, const char *topic, stru
     admin_request_description(client, queue, topic, -1, true);
     rd_kafka_event_t *answer = admin_answer(client, queue, error);
     const rd_kafka_TopicDescription_t *description =
-        answer ? admin_description(client, answer, error) : NULL;
+        answer ? admin_description(client, answer, error) : nullptr;
     bool allowed = description && lists_write(description, error);
     rd_kafka_event_destroy(answer);
     rd_kafka_queue_destroy(queue);
-    client_close(client, NULL);
+    client_close(client, nullptr);
     return allowed;
 }
 
@@ -65,7 +65,7 @@ bool access_try_writing(const struct settings *settings, const char *topic, stru
 /* A broker checks the permission first, and only then finds that there is no such partition. */
 bool access_try_group(const struct settings *settings, const char *group, const char *topic,
                       struct error *error) {
-    const struct property required[] = {{"group.id", group}, OUTSIDER_SESSION, {0}};
+    const struct property required[] = {{"group.id", group}, OUTSIDER_SESSION, {}};
     struct client_options options = {SUBJECT, RD_KAFKA_CONSUMER, settings, .required = required};
     struct client *client = client_open(&options, error);
     if (!client)
@@ -76,6 +76,6 @@ bool access_try_group(const struct settings *settings, const char *group, const 
     rd_kafka_topic_partition_list_destroy(list);
     bool allowed =
         code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART || client_fail(client, code, error);
-    client_close(client, NULL);
+    client_close(client, nullptr);
     return allowed;
 }

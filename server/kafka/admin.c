@@ -21,18 +21,18 @@ rd_kafka_event_t *admin_answer(struct client *client, rd_kafka_queue_t *queue,
     client_fail(client, answer ? rd_kafka_event_error(answer) : RD_KAFKA_RESP_ERR__TIMED_OUT,
                 error);
     rd_kafka_event_destroy(answer);
-    return NULL;
+    return nullptr;
 }
 
 static void take_setting(struct topic_settings *settings, const char *name, const char *value) {
     if (strcmp(name, "cleanup.policy") == 0) {
         settings->known = true;
-        settings->compacted = strstr(value, "compact") != NULL;
-        settings->expires = strstr(value, "delete") != NULL;
+        settings->compacted = strstr(value, "compact") != nullptr;
+        settings->expires = strstr(value, "delete") != nullptr;
     } else if (strcmp(name, "delete.retention.ms") == 0) {
-        settings->tombstone_retention_ms = strtoll(value, NULL, 10);
+        settings->tombstone_retention_ms = strtoll(value, nullptr, 10);
     } else if (strcmp(name, "max.message.bytes") == 0) {
-        settings->max_message_bytes = strtoll(value, NULL, 10);
+        settings->max_message_bytes = strtoll(value, nullptr, 10);
     }
 }
 
@@ -55,7 +55,7 @@ bool admin_read_settings(struct client *client, rd_kafka_queue_t *queue, const c
         rd_kafka_event_DescribeConfigs_result(answer), &count);
     rd_kafka_resp_err_t code = count ? rd_kafka_ConfigResource_error(resources[0]) : 0;
     const rd_kafka_ConfigEntry_t **entries =
-        count ? rd_kafka_ConfigResource_configs(resources[0], &count) : NULL;
+        count ? rd_kafka_ConfigResource_configs(resources[0], &count) : nullptr;
     for (size_t i = 0; entries && i < count; i++)
         if (rd_kafka_ConfigEntry_value(entries[i]))
             take_setting(settings, rd_kafka_ConfigEntry_name(entries[i]),
@@ -84,6 +84,6 @@ admin_description(struct client *client, rd_kafka_event_t *answer, struct error 
     rd_kafka_resp_err_t code = count
                                    ? rd_kafka_error_code(rd_kafka_TopicDescription_error(topics[0]))
                                    : RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC;
-    return !code || client_fail(client, code, error) ? topics[0] : NULL;
+    return !code || client_fail(client, code, error) ? topics[0] : nullptr;
 }
 #endif

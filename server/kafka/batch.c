@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-struct batch *batch_new(void) {
+struct batch *batch_new() {
     return allocate(1, sizeof(struct batch));
 }
 
@@ -49,7 +49,7 @@ void batch_record(const struct batch *batch, size_t index, struct record *record
         .topic = rd_kafka_topic_name(message->rkt),
         .partition = message->partition,
         .offset = message->offset,
-        .timestamp = rd_kafka_message_timestamp(message, NULL),
+        .timestamp = rd_kafka_message_timestamp(message, nullptr),
         .key = {message->key, message->key_len},
         .value = {message->payload, message->len},
     };
@@ -57,7 +57,7 @@ void batch_record(const struct batch *batch, size_t index, struct record *record
 
 bool batch_add_headers(struct batch *batch, size_t index, struct record *record,
                        struct error *error) {
-    rd_kafka_headers_t *headers = NULL;
+    rd_kafka_headers_t *headers = nullptr;
     rd_kafka_resp_err_t code = rd_kafka_message_headers(batch->messages[index], &headers);
     if (code)
         return code == RD_KAFKA_RESP_ERR__NOENT ||
@@ -66,7 +66,7 @@ bool batch_add_headers(struct batch *batch, size_t index, struct record *record,
     record->header_count = rd_kafka_header_cnt(headers);
     for (size_t i = 0; i < record->header_count; i++) {
         const char *name = "";
-        const void *value = NULL;
+        const void *value = nullptr;
         size_t size = 0;
         rd_kafka_header_get_all(headers, i, &name, &value, &size);
         buffer_append(&batch->headers, &(struct header){slice_of(name), {value, size}},

@@ -7,7 +7,7 @@
 
 struct batch;
 
-struct batch *batch_new(void);
+struct batch *batch_new();
 void batch_free(struct batch *batch);
 void batch_empty(struct batch *batch);
 

@@ -22,7 +22,7 @@ static const struct property defaults[] = {
     {"topic.metadata.refresh.interval.ms", "5000"},
     {"metadata.max.age.ms", "900000"},
     {"log.connection.close", "false"},
-    {0},
+    {},
 };
 
 /* Shallow queues are faster as well as smaller: records are used while still in the cache. */
@@ -37,7 +37,7 @@ static const struct property consumer_defaults[] = {
 #if HAS_FETCH_QUEUE_BACKOFF
     {"fetch.queue.backoff.ms", "5"},
 #endif
-    {0},
+    {},
 };
 
 static void on_log(const rd_kafka_t *handle, int level, const char *facility, const char *text) {
@@ -112,7 +112,7 @@ static bool configure(rd_kafka_conf_t *configuration, const struct client_option
                       struct error *error) {
     bool consumer = options->type == RD_KAFKA_CONSUMER;
     bool valid = set_all(configuration, defaults, error) &&
-                 set_all(configuration, consumer ? consumer_defaults : NULL, error) &&
+                 set_all(configuration, consumer ? consumer_defaults : nullptr, error) &&
                  set_all(configuration, options->preferred, error);
     for (size_t i = 0; valid && i < options->settings->count; i++) {
         const struct setting *setting = &options->settings->items[i];
@@ -158,7 +158,7 @@ struct client *client_open(const struct client_options *options, struct error *e
     }
     rd_kafka_conf_destroy(configuration);
     client_free(client);
-    return NULL;
+    return nullptr;
 }
 
 static void destroy(void *argument) {

@@ -9,7 +9,7 @@
 #include "kafka/versions.h"
 
 /* How long a call waits for a broker. The connection is kept for the next try. */
-#define KAFKA_REQUEST_MS 2000
+constexpr int KAFKA_REQUEST_MS = 2000;
 
 struct property {
     const char *name;

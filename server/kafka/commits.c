@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 /* NOLINTNEXTLINE(misc-redundant-expression): that they are equal is the point */
-_Static_assert(TIME_EARLIEST == RD_KAFKA_OFFSET_BEGINNING && TIME_LATEST == RD_KAFKA_OFFSET_END,
-               "times are passed on as they are");
+static_assert(TIME_EARLIEST == RD_KAFKA_OFFSET_BEGINNING && TIME_LATEST == RD_KAFKA_OFFSET_END,
+              "times are passed on as they are");
 
 /* An offset's metadata is this and its topic's identity, which is "CLUSTER/ID". */
 #define STAMP_PREFIX "ktabled "
@@ -79,7 +79,7 @@ bool consumer_committed(struct consumer *consumer, struct commit *commits, size_
 struct position *consumer_offsets_at(struct consumer *consumer, const char *topic, int64_t time_ms,
                                      size_t *count, struct error *error) {
     struct client *client = consumer->client;
-    *count = (size_t)client_count_partitions(client, topic, NULL, error);
+    *count = (size_t)client_count_partitions(client, topic, nullptr, error);
     struct position *ends = positions_of_topic(topic, *count, TIME_LATEST);
     struct position *found = positions_of_topic(topic, *count, time_ms);
     /* The ends come first, so that a record written meanwhile is not passed over. */
@@ -93,5 +93,5 @@ struct position *consumer_offsets_at(struct consumer *consumer, const char *topi
     if (resolved)
         return found;
     free(found);
-    return NULL;
+    return nullptr;
 }

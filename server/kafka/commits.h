@@ -23,7 +23,7 @@ bool consumer_committed(struct consumer *consumer, struct commit *commits, size_
 
 /* The offset of the first record at or after a time, in each partition of a topic; the end if there
  * is none. The caller frees the array, which is null on failure. */
-#define TIME_EARLIEST (-2)
-#define TIME_LATEST (-1)
+constexpr int TIME_EARLIEST = -2;
+constexpr int TIME_LATEST = -1;
 struct position *consumer_offsets_at(struct consumer *consumer, const char *topic, int64_t time_ms,
                                      size_t *count, struct error *error);

@@ -11,9 +11,9 @@
 /* librdkafka takes only a list as the answer to a grant, and only null as that to a revocation. */
 static void decline(struct consumer *consumer) {
     if (consumer->rebalance == REBALANCE_GRANTED)
-        consumer_read(consumer, NULL, 0, &(struct error){0});
+        consumer_read(consumer, nullptr, 0, &(struct error){});
     else
-        consumer_give_up(consumer, &(struct error){0});
+        consumer_give_up(consumer, &(struct error){});
 }
 
 /* Only notes the event, so that the caller can finish its work outside librdkafka's call. */
@@ -58,9 +58,9 @@ static void add_callbacks(rd_kafka_conf_t *configuration) {
 struct consumer *consumer_open(const char *subject, const struct settings *settings,
                                const char *group, const char *instance_id, struct error *error) {
     static const struct property preferred[] = {
-        {"session.timeout.ms", "10000"}, {"heartbeat.interval.ms", "500"}, {0}};
+        {"session.timeout.ms", "10000"}, {"heartbeat.interval.ms", "500"}, {}};
     const struct property required[] = {
-        {"group.id", group}, {INSTANCE_ID_PROPERTY, instance_id}, FOLLOW_FETCHING, {0}};
+        {"group.id", group}, {INSTANCE_ID_PROPERTY, instance_id}, FOLLOW_FETCHING, {}};
     struct consumer *consumer = allocate(1, sizeof *consumer);
     struct client_options options = {
         .subject = subject,
@@ -74,7 +74,7 @@ struct consumer *consumer_open(const char *subject, const struct settings *setti
     consumer->client = client_open(&options, error);
     if (!consumer->client) {
         free(consumer);
-        return NULL;
+        return nullptr;
     }
     rd_kafka_poll_set_consumer(consumer->client->handle);
     consumer->granted = rd_kafka_topic_partition_list_new(0);
@@ -147,7 +147,7 @@ void consumer_leave(struct consumer *consumer, int join_wait_ms) {
 }
 
 bool consumer_was_replaced(struct consumer *consumer) {
-    return rd_kafka_fatal_error(consumer->client->handle, NULL, 0) ==
+    return rd_kafka_fatal_error(consumer->client->handle, nullptr, 0) ==
            RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID;
 }
 
@@ -165,7 +165,7 @@ struct supply consumer_supply(const struct consumer *consumer, struct position n
 }
 
 const char *consumer_trouble(const struct consumer *consumer) {
-    return consumer->client->trouble.text[0] ? consumer->client->trouble.text : NULL;
+    return consumer->client->trouble.text[0] ? consumer->client->trouble.text : nullptr;
 }
 
 bool consumer_fetch(struct consumer *consumer, struct batch *batch, int timeout_ms,
@@ -198,7 +198,7 @@ struct position *consumer_granted(const struct consumer *consumer, size_t *count
 bool consumer_give_up(struct consumer *consumer, struct error *error) {
     consumer->rebalancing = false;
     consumer->joining = true;
-    rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client->handle, NULL);
+    rd_kafka_resp_err_t code = rd_kafka_assign(consumer->client->handle, nullptr);
     return !code || client_fail(consumer->client, code, error);
 }
 

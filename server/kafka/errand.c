@@ -38,7 +38,7 @@ static void *run(void *argument) {
     errand->returned = true;
     monitor_notify(&errand->monitor);
     depart(errand);
-    return NULL;
+    return nullptr;
 }
 
 struct errand *errand_run(void (*call)(void *), void *argument, int64_t timeout_ms) {
@@ -54,9 +54,9 @@ struct errand *errand_run(void (*call)(void *), void *argument, int64_t timeout_
     monitor_leave(&errand->monitor);
     if (!returned)
         return errand;
-    pthread_join(errand->thread, NULL);
+    pthread_join(errand->thread, nullptr);
     errand_free(errand);
-    return NULL;
+    return nullptr;
 }
 
 void errand_leave(struct errand *errand, void (*tidy)(void *), void *leavings) {

@@ -15,7 +15,7 @@ static void wake_fetching(struct client *client) {
     const char *password = settings_property(client->settings, "sasl.password");
     client_succeeded(rd_kafka_sasl_set_credentials(client->handle, username ? username : "",
                                                    password ? password : ""),
-                     &(struct error){0});
+                     &(struct error){});
 }
 
 static bool take_event(struct fetcher *fetcher, const rd_kafka_message_t *event,

@@ -21,13 +21,13 @@ const struct fixed_property fixed_properties[] = {
     {"acks", "all", DELIVERY},
     {"request.required.acks", "-1", DELIVERY},
     {"delivery.report.only.error", "false", DELIVERY},
-    {"enable.partition.eof", NULL, "it shows where a partition ends, past transaction markers"},
-    {"statistics.interval.ms", NULL,
+    {"enable.partition.eof", nullptr, "it shows where a partition ends, past transaction markers"},
+    {"statistics.interval.ms", nullptr,
      "statistics show whether fetching is stuck, and go nowhere else"},
-    {"group.id", NULL, "a stream's `group` names its group, and tables have none"},
-    {"transactional.id", NULL, "`guarantee = exactly_once` gives each worker its own"},
+    {"group.id", nullptr, "a stream's `group` names its group, and tables have none"},
+    {"transactional.id", nullptr, "`guarantee = exactly_once` gives each worker its own"},
 #if HAS_GROUP_PROTOCOLS
     {"group.protocol", "classic", "a rebalance must hand over all partitions at once"},
 #endif
-    {0},
+    {},
 };

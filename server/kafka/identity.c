@@ -32,7 +32,7 @@ void identity_request(const struct inquiry *inquiry) {
 bool identity_receive(const struct inquiry *inquiry, struct error *error) {
     rd_kafka_event_t *answer = admin_answer(inquiry->client, inquiry->queue, error);
     const rd_kafka_TopicDescription_t *topic =
-        answer ? admin_description(inquiry->client, answer, error) : NULL;
+        answer ? admin_description(inquiry->client, answer, error) : nullptr;
     size_t count = 0;
     if (topic) {
         set_identity(inquiry, rd_kafka_Uuid_base64str(rd_kafka_TopicDescription_topic_id(topic)));
@@ -90,8 +90,8 @@ static bool keep_marker(const struct inquiry *inquiry, struct token *marker, str
 void identity_request(const struct inquiry *inquiry) {}
 
 bool identity_receive(const struct inquiry *inquiry, struct error *error) {
-    int32_t count = client_count_partitions(inquiry->client, inquiry->topic, NULL, error);
-    struct token marker = {0};
+    int32_t count = client_count_partitions(inquiry->client, inquiry->topic, nullptr, error);
+    struct token marker = {};
     if (count == 0 || !same_partitions(inquiry, count, error) ||
         (inquiry->purpose != PROBE_FOR_STREAM && !keep_marker(inquiry, &marker, error)))
         return false;

@@ -5,7 +5,6 @@
  * the ends of one moment are taken as goals, and only partitions that are short of those count. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

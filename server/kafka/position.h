@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#define PARTITION_ALL (-1)
-#define OFFSET_NONE (-1)
+constexpr int PARTITION_ALL = -1;
+constexpr int OFFSET_NONE = -1;
 
 struct position {
     const char *topic;

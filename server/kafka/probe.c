@@ -26,7 +26,7 @@ struct probe {
 
 void topic_facts_clear(struct topic_facts *facts) {
     free(facts->ranges);
-    *facts = (struct topic_facts){0};
+    *facts = (struct topic_facts){};
 }
 
 void topic_facts_copy(struct topic_facts *to, const struct topic_facts *from) {
@@ -47,7 +47,7 @@ struct probe *probe_new(const char *subject, const struct settings *settings,
 
 void probe_free(struct probe *probe) {
     if (probe)
-        client_close(probe->client, NULL);
+        client_close(probe->client, nullptr);
     free(probe);
 }
 
@@ -56,14 +56,14 @@ static bool connect_if_needed(struct probe *probe, struct error *error) {
         return true;
     bool keeps_markers = !HAS_TOPIC_IDS && probe->purpose != PROBE_FOR_STREAM;
     const struct property required[] = {
-        {"group.id", keeps_markers ? MARKER_GROUP : NULL},
-        {"isolation.level", probe->purpose == PROBE_FOR_WRITER ? "read_uncommitted" : NULL},
+        {"group.id", keeps_markers ? MARKER_GROUP : nullptr},
+        {"isolation.level", probe->purpose == PROBE_FOR_WRITER ? "read_uncommitted" : nullptr},
         OUTSIDER_SESSION,
-        {0}};
+        {}};
     struct client_options options = {probe->subject, RD_KAFKA_CONSUMER, probe->settings,
                                      .required = required};
     probe->client = client_open(&options, error);
-    return probe->client != NULL;
+    return probe->client != nullptr;
 }
 
 static bool read_offsets(const struct inquiry *inquiry, int64_t which, struct error *error) {
@@ -132,8 +132,8 @@ bool probe_survey(struct probe *probe, const char *topic, struct topic_facts *fa
         return true;
     facts->partition_count = 0;
     if (clock_steady_ms() >= probe->replace_at_ms) {
-        client_close(probe->client, NULL);
-        probe->client = NULL;
+        client_close(probe->client, nullptr);
+        probe->client = nullptr;
         probe->replace_at_ms = clock_steady_ms() + HANDLE_PATIENCE_MS;
     }
     if (error->code == ERROR_NOT_FOUND)

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* What the broker assumes too, and what stands in when it will not tell. */
-#define DEFAULT_TOMBSTONE_RETENTION_MS (24L * 60 * 60 * 1000)
+constexpr int64_t DEFAULT_TOMBSTONE_RETENTION_MS = 24 * 60 * 60 * 1000;
 
 struct topic_settings {
     bool known; /* else the rest is assumed: compacted, and keeping deletes for a day */

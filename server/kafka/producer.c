@@ -75,7 +75,7 @@ static bool open_client(struct producer *producer, const struct producer_options
                         struct error *error) {
     const char *asked = settings_property(options->settings, "batch.size");
     struct digits batch_bytes =
-        digits_of(MIN(options->batch_bytes, asked ? strtoll(asked, NULL, 0) : MIB));
+        digits_of(MIN(options->batch_bytes, asked ? strtoll(asked, nullptr, 0) : MIB));
     struct digits linger = digits_of(linger_ms(options->partition_count));
     struct digits message_bytes = digits_of(2 * LIMIT_MESSAGE_BYTES);
     struct digits transaction_ms = digits_of(options->transaction_ms + TRANSACTION_SLACK_MS);
@@ -83,12 +83,12 @@ static bool open_client(struct producer *producer, const struct producer_options
         {"partitioner", "murmur2_random"},
         {"linger.ms", linger.text},
         {"message.max.bytes", message_bytes.text},
-        {"message.timeout.ms", producer->transactional ? NULL : "30000"},
+        {"message.timeout.ms", producer->transactional ? nullptr : "30000"},
         {"transaction.timeout.ms", transaction_ms.text},
-        {0},
+        {},
     };
     const struct property required[] = {
-        {"transactional.id", options->transactional_id}, {"batch.size", batch_bytes.text}, {0}};
+        {"transactional.id", options->transactional_id}, {"batch.size", batch_bytes.text}, {}};
     struct client_options client = {
         .subject = options->subject,
         .type = RD_KAFKA_PRODUCER,
@@ -99,28 +99,28 @@ static bool open_client(struct producer *producer, const struct producer_options
         .owner = producer,
     };
     producer->client = client_open(&client, error);
-    return producer->client != NULL;
+    return producer->client != nullptr;
 }
 
 static bool open_topic(struct producer *producer, size_t index, const char *name,
                        struct error *error) {
-    producer->topics[index] = rd_kafka_topic_new(producer->client->handle, name, NULL);
+    producer->topics[index] = rd_kafka_topic_new(producer->client->handle, name, nullptr);
     if (!producer->topics[index])
         return client_fail(producer->client, rd_kafka_last_error(), error);
     /* The first request finds the brokers and the second connects to one. A producer that has to
      * do so itself waits half a second before it asks for its id. */
     for (int request = 0; request < 2; request++)
-        if (client_count_partitions(producer->client, name, NULL, error) == 0)
+        if (client_count_partitions(producer->client, name, nullptr, error) == 0)
             return fail_within(error, "cannot reach topic %s", name);
     return true;
 }
 
 struct producer *producer_open(const struct producer_options *options, struct error *error) {
     struct producer *producer = allocate(1, sizeof *producer);
-    producer->transactional = options->transactional_id != NULL;
+    producer->transactional = options->transactional_id != nullptr;
     if (!open_client(producer, options, error)) {
         free(producer);
-        return NULL;
+        return nullptr;
     }
     producer->topics = allocate(options->topic_count, sizeof(rd_kafka_topic_t *));
     producer->topic_count = options->topic_count;
@@ -133,7 +133,7 @@ struct producer *producer_open(const struct producer_options *options, struct er
     if (open)
         return producer;
     producer_close(producer);
-    return NULL;
+    return nullptr;
 }
 
 static void wind_up(void *owner) {
@@ -175,7 +175,7 @@ static enum delivery explain(struct producer *producer, rd_kafka_resp_err_t code
 
 static rd_kafka_headers_t *headers_of(const struct record *record, size_t *bytes) {
     if (record->header_count == 0)
-        return NULL;
+        return nullptr;
     rd_kafka_headers_t *headers = rd_kafka_headers_new(record->header_count);
     for (size_t i = 0; i < record->header_count; i++) {
         const struct header *header = &record->headers[i];
@@ -207,7 +207,7 @@ static rd_kafka_resp_err_t enqueue(struct producer *producer, rd_kafka_topic_t *
     return code;
 }
 
-_Static_assert(PARTITION_ALL == RD_KAFKA_PARTITION_UA, "a partition is passed on as it is");
+static_assert(PARTITION_ALL == RD_KAFKA_PARTITION_UA, "a partition is passed on as it is");
 
 enum delivery producer_send(struct producer *producer, size_t topic, const struct record *record,
                             struct error *error) {
@@ -268,5 +268,6 @@ bool producer_abort(struct producer *producer, struct error *error) {
 }
 
 int32_t producer_partition_of(struct slice key, int32_t partition_count) {
-    return rd_kafka_msg_partitioner_murmur2(NULL, key.data, key.size, partition_count, NULL, NULL);
+    return rd_kafka_msg_partitioner_murmur2(nullptr, key.data, key.size, partition_count, nullptr,
+                                            nullptr);
 }

@@ -36,8 +36,8 @@ static struct reader *open_with(const char *subject, const struct settings *sett
                                 const char *topic, const char *isolation, struct error *error) {
     /* A load empties the queue within milliseconds, and must not then wait for the next fetch. */
     const struct property preferred[] = {
-        {"fetch.queue.backoff.ms", HAS_FETCH_QUEUE_BACKOFF ? "1" : NULL}, {0}};
-    const struct property required[] = {{"isolation.level", isolation}, FOLLOW_FETCHING, {0}};
+        {"fetch.queue.backoff.ms", HAS_FETCH_QUEUE_BACKOFF ? "1" : nullptr}, {}};
+    const struct property required[] = {{"isolation.level", isolation}, FOLLOW_FETCHING, {}};
     struct reader *reader = allocate(1, sizeof *reader);
     struct client_options options = {
         .subject = subject,
@@ -50,7 +50,7 @@ static struct reader *open_with(const char *subject, const struct settings *sett
     reader->client = client_open(&options, error);
     if (!reader->client) {
         free(reader);
-        return NULL;
+        return nullptr;
     }
     reader->topic_name = topic;
     reader->positions = rd_kafka_topic_partition_list_new(0);
@@ -108,13 +108,13 @@ static bool check_epoch(struct reader *reader, struct position position, int32_t
 
 static bool learn_partition(struct reader *reader, int32_t partition, struct error *error) {
     if (!reader->topic)
-        reader->topic = rd_kafka_topic_new(reader->client->handle, reader->topic_name, NULL);
+        reader->topic = rd_kafka_topic_new(reader->client->handle, reader->topic_name, nullptr);
     if (!reader->topic)
         return client_fail(reader->client, rd_kafka_last_error(), error);
     if (partition < reader->known_partitions)
         return true;
     reader->known_partitions =
-        client_count_partitions(reader->client, reader->topic_name, NULL, error);
+        client_count_partitions(reader->client, reader->topic_name, nullptr, error);
     if (reader->known_partitions == 0)
         return false;
     return partition < reader->known_partitions ||

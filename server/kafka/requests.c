@@ -29,14 +29,14 @@ rd_kafka_resp_err_t list_first_error(const rd_kafka_topic_partition_list_t *list
 
 void list_set_metadata(rd_kafka_topic_partition_t *element, const char *text) {
     element->metadata_size = strlen(text);
-    element->metadata = rd_kafka_mem_malloc(NULL, element->metadata_size + 1);
+    element->metadata = rd_kafka_mem_malloc(nullptr, element->metadata_size + 1);
     memcpy(element->metadata, text, element->metadata_size + 1);
 }
 
 int32_t client_count_partitions(struct client *client, const char *topic, int32_t *first_leader,
                                 struct error *error) {
-    rd_kafka_topic_t *named = rd_kafka_topic_new(client->handle, topic, NULL);
-    const rd_kafka_metadata_t *metadata = NULL;
+    rd_kafka_topic_t *named = rd_kafka_topic_new(client->handle, topic, nullptr);
+    const rd_kafka_metadata_t *metadata = nullptr;
     rd_kafka_resp_err_t code =
         named ? rd_kafka_metadata(client->handle, 0, named, &metadata, KAFKA_REQUEST_MS)
               : rd_kafka_last_error();
@@ -77,8 +77,8 @@ bool client_resolve_offsets(struct client *client, struct position *positions, s
 rd_kafka_resp_err_t client_commit(struct client *client,
                                   const rd_kafka_topic_partition_list_t *list) {
     rd_kafka_queue_t *queue = rd_kafka_queue_new(client->handle);
-    rd_kafka_resp_err_t code = rd_kafka_commit_queue(client->handle, list, queue, NULL, NULL);
-    rd_kafka_event_t *answer = code ? NULL : rd_kafka_queue_poll(queue, KAFKA_REQUEST_MS);
+    rd_kafka_resp_err_t code = rd_kafka_commit_queue(client->handle, list, queue, nullptr, nullptr);
+    rd_kafka_event_t *answer = code ? nullptr : rd_kafka_queue_poll(queue, KAFKA_REQUEST_MS);
     if (answer) {
         const rd_kafka_topic_partition_list_t *results =
             rd_kafka_event_topic_partition_list(answer);

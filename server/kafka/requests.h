@@ -25,8 +25,7 @@ bool client_resolve_offsets(struct client *client, struct position *positions, s
                             struct error *error);
 
 /* For a handle that commits without joining: closing waits this long for an unanswered commit. */
-#define OUTSIDER_SESSION \
-    { "session.timeout.ms", "2000" }
+#define OUTSIDER_SESSION {"session.timeout.ms", "2000"}
 
 /* Commits for the handle's group. Unlike librdkafka's own, it gives up soon. */
 rd_kafka_resp_err_t client_commit(struct client *client,

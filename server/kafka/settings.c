@@ -11,7 +11,7 @@
 
 static bool fail_unknown(const char *name, struct error *error) {
     /* librdkafka lists its properties only as a table, with a name at the start of each line. */
-    char *table = NULL;
+    char *table = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&table, &size);
     if (stream) {
@@ -79,23 +79,23 @@ bool kafka_setting_check(const struct setting *setting, struct error *error) {
 
 bool kafka_settings_check(const struct settings *settings, struct error *error) {
     static const struct property unconnected[] = {
-        {"bootstrap.servers", ""}, {"log_level", "0"}, {0}};
+        {"bootstrap.servers", ""}, {"log_level", "0"}, {}};
     const rd_kafka_type_t types[] = {RD_KAFKA_CONSUMER, RD_KAFKA_PRODUCER};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         struct client_options options = {"kafka", types[i], settings, .required = unconnected};
         struct client *client = client_open(&options, error);
         if (!client)
             return false;
-        client_close(client, NULL);
+        client_close(client, nullptr);
     }
     return true;
 }
 
 const char *settings_property(const struct settings *settings, const char *name) {
     const struct setting *setting = settings_find(*settings, name);
-    return setting ? setting->text : NULL;
+    return setting ? setting->text : nullptr;
 }
 
-const char *kafka_library_version(void) {
+const char *kafka_library_version() {
     return rd_kafka_version_str();
 }

@@ -17,4 +17,4 @@ const char *settings_property(const struct settings *settings, const char *name)
 /* No handle gets this one as it is: a stream makes each worker's own from it. */
 #define INSTANCE_ID_PROPERTY "group.instance.id"
 
-const char *kafka_library_version(void);
+const char *kafka_library_version();

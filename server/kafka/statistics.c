@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,10 +21,10 @@ static rd_kafka_topic_partition_list_t *read_fetched(char *json) {
         if (skip(&at, "topic\":\""))
             topic = strsep(&at, "\"");
         else if (skip(&at, "partition\":"))
-            partition = (int32_t)strtol(at, NULL, 10);
+            partition = (int32_t)strtol(at, nullptr, 10);
         else if (skip(&at, "next_offset\":"))
             rd_kafka_topic_partition_list_add(fetched, topic, partition)->offset =
-                strtoll(at, NULL, 10);
+                strtoll(at, nullptr, 10);
     }
     return fetched;
 }
@@ -50,12 +49,12 @@ int64_t statistics_fetched(const struct statistics *statistics, const char *topi
     const rd_kafka_topic_partition_t *found =
         statistics->fetched
             ? rd_kafka_topic_partition_list_find(statistics->fetched, topic, partition)
-            : NULL;
+            : nullptr;
     return found ? found->offset : OFFSET_NONE;
 }
 
 void statistics_free(struct statistics *statistics) {
     if (statistics->fetched)
         rd_kafka_topic_partition_list_destroy(statistics->fetched);
-    statistics->fetched = NULL;
+    statistics->fetched = nullptr;
 }

@@ -6,8 +6,7 @@
 #include "kafka/versions.h"
 
 /* Required of a client that is polled all the time, and whose fetches are followed. */
-#define FOLLOW_FETCHING \
-    { "statistics.interval.ms", "5000" }
+#define FOLLOW_FETCHING {"statistics.interval.ms", "5000"}
 
 /* Starts zeroed. */
 struct statistics {

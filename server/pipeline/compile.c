@@ -38,7 +38,7 @@ static bool is_new_field(const struct names *names, struct slice name, size_t fi
 /* Unquoted, Blacklist and hive.blacklist would be fields, and black-list a subtraction. */
 static bool is_misspelt(const struct names *names, const struct setting *setting, const char *table,
                         size_t first_field) {
-    struct lexer lexer = lexer_start(setting, NULL, NULL);
+    struct lexer lexer = lexer_start(setting, nullptr, nullptr);
     for (bool after_dot = false; lexer.kind != TOKEN_END; lexer_advance(&lexer)) {
         if (!after_dot && lexer_sees_label(&lexer, table) &&
             is_new_field(names, lexer.token, lexer.token.size < strlen(table) ? 0 : first_field))
@@ -180,7 +180,7 @@ struct pipeline *pipeline_compile(struct settings section, const struct compile_
         compile_output(pipeline, section, fault, error) && check_joins_used(pipeline, fault, error))
         return pipeline;
     pipeline_free(pipeline);
-    return NULL;
+    return nullptr;
 }
 
 void pipeline_free(struct pipeline *pipeline) {
@@ -209,7 +209,7 @@ const struct row_read *pipeline_row_read(const struct pipeline *pipeline, size_t
     const struct buffer *reads = &pipeline->names.row_reads;
     return index < reads->size / sizeof(struct row_read)
                ? (const struct row_read *)reads->data + index
-               : NULL;
+               : nullptr;
 }
 
 size_t pipeline_step_count(const struct pipeline *pipeline) {

@@ -116,7 +116,7 @@ static bool bind_row(struct names *names, size_t join, const struct path_step *s
 static bool check_letter_case(const struct names *names, const struct path_step *path,
                               struct error *error) {
     const char *typed = path->name.data;
-    const char *meant = strcasecmp(typed, "kafka") == 0 ? "kafka" : NULL;
+    const char *meant = strcasecmp(typed, "kafka") == 0 ? "kafka" : nullptr;
     for (size_t i = 0; i < names->join_names.count; i++)
         if (strcasecmp(typed, names->join_names.names[i].data) == 0)
             meant = names->join_names.names[i].data;
@@ -197,7 +197,7 @@ const struct expr *names_compile(struct names *names, const struct setting *sett
                                  struct error *error) {
     struct lexer lexer = lexer_start(setting, &names->arena, error);
     const struct expr *expr = expr_parse(&lexer, &names->binder, type);
-    return expr && lexer_expect_end(&lexer) ? expr : NULL;
+    return expr && lexer_expect_end(&lexer) ? expr : nullptr;
 }
 
 static bool check_table(const struct compile_scope *scope, struct slice table,

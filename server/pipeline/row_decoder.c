@@ -86,7 +86,7 @@ struct row_format *row_format_compile(struct settings section, const struct comp
     if (compile(format, section, fault, error))
         return format;
     row_format_free(format);
-    return NULL;
+    return nullptr;
 }
 
 void row_format_free(struct row_format *format) {
@@ -111,7 +111,7 @@ bool row_format_is_plain(const struct row_format *format) {
 }
 
 bool row_format_has_registry(const struct row_format *format) {
-    return format->names.key.format.schemas != NULL;
+    return format->names.key.format.schemas != nullptr;
 }
 
 struct row_decoder *row_decoder_new(const struct row_format *format) {

@@ -126,7 +126,7 @@ static bool make_key(const struct expr *expr, struct evaluation *evaluation, str
     struct value value;
     if (!expr_evaluate(expr, TYPE_TEXT, evaluation, &value))
         return false;
-    *key = value.kind == VALUE_NULL ? (struct slice){0} : value.bytes;
+    *key = value.kind == VALUE_NULL ? (struct slice){} : value.bytes;
     return true;
 }
 

@@ -43,7 +43,7 @@ static bool parse_star(struct selection *selection, struct lexer *lexer, struct 
                     format_kind_name(value->format.kind));
     value->needs_object = true;
     value->picks.rest = value->format.kind == FORMAT_JSON ? REST_TO_WRITE : REST_TO_READ;
-    add_column(selection, (struct column){0});
+    add_column(selection, (struct column){});
     return !lexer_accept(lexer, "except") || parse_exceptions(selection, lexer, value);
 }
 
@@ -51,7 +51,7 @@ static bool parse_star(struct selection *selection, struct lexer *lexer, struct 
 static bool default_name(const struct expr *expr, struct lexer *lexer, struct slice *name) {
     const struct path_step *step = expr_path(expr);
     bool is_flat = step && slice_equal(step->name, SLICE("kafka"));
-    struct buffer path = {0};
+    struct buffer path = {};
     for (; step && step->name.data; step = step->next) {
         path.size = is_flat ? path.size : 0;
         buffer_printf(&path, "%s%s", path.size ? "." : "", step->name.data);
@@ -73,7 +73,7 @@ static bool parse_column(struct selection *selection, struct lexer *lexer, struc
                     name.data);
     name_set_add(&selection->left_out, name);
 
-    struct buffer label = {0};
+    struct buffer label = {};
     json_write_text(&label, name);
     buffer_append_byte(&label, ':');
     add_column(selection,

@@ -54,7 +54,7 @@ static bool add_reference(struct download *download, const struct value *referen
 
 static bool add_definitions(struct download *download, const struct value *answer) {
     struct value references = packed_member(answer, SLICE("references"));
-    struct items items = references.kind == VALUE_ARRAY ? items_of(&references) : (struct items){0};
+    struct items items = references.kind == VALUE_ARRAY ? items_of(&references) : (struct items){};
     for (struct value reference; items_next(&items, &reference);)
         if (!add_reference(download, &reference))
             return false;
@@ -113,7 +113,7 @@ bool bundle_load(const char *folder, uint32_t id, struct buffer *bundle) {
 
 bool bundle_save(const char *folder, uint32_t id, struct slice bundle, struct error *error) {
     XXH64_canonical_t sum = checksum(id, bundle);
-    struct buffer contents = {0};
+    struct buffer contents = {};
     buffer_append_slice(&contents, bundle);
     buffer_append(&contents, &sum, sizeof sum);
     char *path = text_of("%s/%" PRIu32, folder, id);

@@ -21,7 +21,7 @@ struct http_client {
 };
 
 static bool has_part(CURLU *url, CURLUPart which, const char *expected) {
-    char *part = NULL;
+    char *part = nullptr;
     bool has = curl_url_get(url, which, &part, 0) == CURLUE_OK &&
                (!expected || strcmp(part, expected) == 0);
     curl_free(part);
@@ -33,8 +33,8 @@ bool registry_check_url(const char *url, struct error *error) {
     bool is_web =
         !strchr(url, ',') && curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK &&
         (has_part(parts, CURLUPART_SCHEME, "http") || has_part(parts, CURLUPART_SCHEME, "https")) &&
-        !has_part(parts, CURLUPART_QUERY, NULL) && !has_part(parts, CURLUPART_FRAGMENT, NULL);
-    bool has_user = has_part(parts, CURLUPART_USER, NULL);
+        !has_part(parts, CURLUPART_QUERY, nullptr) && !has_part(parts, CURLUPART_FRAGMENT, nullptr);
+    bool has_user = has_part(parts, CURLUPART_USER, nullptr);
     curl_url_cleanup(parts);
     if (!is_web)
         return fail(error, ERROR_INVALID, "expected one URL, such as http://localhost:8081");
@@ -68,7 +68,7 @@ static void set_credentials(CURL *curl, const struct registry_options *options) 
         if (settings[i].text)
             curl_easy_setopt(curl, settings[i].option, settings[i].text);
     if (options->ca_file) /* it is trusted instead of the system's, not beside them */
-        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, (char *)nullptr);
 }
 
 struct http_client *http_client_new(const struct registry_options *options,
@@ -76,8 +76,8 @@ struct http_client *http_client_new(const struct registry_options *options,
     struct http_client *client = allocate(1, sizeof *client);
     CURL *curl = client->curl = curl_easy_init();
     client->options = options;
-    client->headers =
-        curl_slist_append(NULL, "Accept: application/vnd.schemaregistry.v1+json, application/json");
+    client->headers = curl_slist_append(
+        nullptr, "Accept: application/vnd.schemaregistry.v1+json, application/json");
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, client->headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "ktabled/" KTABLED_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -139,7 +139,7 @@ bool http_client_get(struct http_client *client, const char *path, struct arena 
 }
 
 char *http_client_escape(struct http_client *client, struct slice text) {
-    char *escaped = text.size ? curl_easy_escape(client->curl, text.data, (int)text.size) : NULL;
+    char *escaped = text.size ? curl_easy_escape(client->curl, text.data, (int)text.size) : nullptr;
     char *copy = text_of("%s", escaped ? escaped : "");
     curl_free(escaped);
     return copy;

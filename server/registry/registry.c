@@ -70,7 +70,7 @@ static void note_failure(struct registry *registry, uint32_t id, const struct er
 /* Called inside the monitor, which it leaves meanwhile. */
 static void ask(struct registry *registry) {
     uint32_t id = registry->asked_id;
-    struct buffer bundle = {0};
+    struct buffer bundle = {};
     struct error error;
     monitor_leave(&registry->monitor);
     bool found = bundle_download(registry->client, id, &bundle, &error);
@@ -102,7 +102,7 @@ static void *serve(void *argument) {
             ask(registry);
     }
     monitor_leave(&registry->monitor);
-    return NULL;
+    return nullptr;
 }
 
 static const struct schema *recall(struct registry *registry, uint32_t id) {
@@ -110,11 +110,11 @@ static const struct schema *recall(struct registry *registry, uint32_t id) {
     if (index != NAME_ABSENT)
         return registry->schemas[index];
     if (!registry->folder || (registry->is_asking && registry->asked_id == id))
-        return NULL;
-    struct buffer bundle = {0};
+        return nullptr;
+    struct buffer bundle = {};
     const struct schema *schema = bundle_load(registry->folder, id, &bundle)
                                       ? remember(registry, id, buffer_slice(&bundle))
-                                      : NULL;
+                                      : nullptr;
     buffer_free(&bundle);
     return schema;
 }
@@ -131,7 +131,7 @@ static const struct schema *await(struct registry *registry, uint32_t id, struct
     do {
         if (miss->id == id && clock_steady_ms() < miss->until_ms) {
             error_set(error, ERROR_NOT_FOUND, "the registry has no schema %" PRIu32, id);
-            return NULL;
+            return nullptr;
         }
         const struct schema *schema = recall(registry, id);
         if (schema)
@@ -146,7 +146,7 @@ static const struct schema *await(struct registry *registry, uint32_t id, struct
         *error = registry->trouble;
     else
         error_set(error, ERROR_UNAVAILABLE, "the registry has not yet given schema %" PRIu32, id);
-    return NULL;
+    return nullptr;
 }
 
 static const struct schema *find(void *context, uint32_t id, struct error *error) {
@@ -178,7 +178,7 @@ void registry_free(struct registry *registry) {
     registry->stopping = true;
     monitor_notify(&registry->monitor);
     monitor_leave(&registry->monitor);
-    pthread_join(registry->thread, NULL);
+    pthread_join(registry->thread, nullptr);
     monitor_destroy(&registry->monitor);
     http_client_free(registry->client);
     for (size_t i = 0; i < registry->ids.count; i++)

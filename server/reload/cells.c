@@ -11,7 +11,7 @@
 enum { GROWTH_BYTES = 1 * MIB };
 
 void cells_init(struct cells *cells, char separator) {
-    *cells = (struct cells){0};
+    *cells = (struct cells){};
     csv_init(&cells->parser, CSV_STRICT | CSV_REPALL_NL);
     csv_set_delim(&cells->parser, (unsigned char)separator);
     csv_set_blk_size(&cells->parser, GROWTH_BYTES);

@@ -47,7 +47,7 @@ static bool compare_key(void *context, struct entry stored, struct entry replaye
         comparison->expired++;
     } else if (comparison->different++ == 0) {
         comparison->first_different = theirs.kind == ROW_ABSENT ? ours : theirs;
-        comparison->first_different.value = (struct slice){0};
+        comparison->first_different.value = (struct slice){};
     }
     return true;
 }
@@ -55,11 +55,11 @@ static bool compare_key(void *context, struct entry stored, struct entry replaye
 bool compare_with_topic(const struct table_options *table, const struct manifest *manifest,
                         struct entry_source entries, struct comparison *comparison,
                         struct error *error) {
-    *comparison = (struct comparison){0};
+    *comparison = (struct comparison){};
     if (!rules_same_recipe(manifest, table, error))
         return false;
     struct topic topic;
-    struct view_entries replayed = {0};
+    struct view_entries replayed = {};
     if (topic_open(&topic, table, error) && rules_same_log(manifest, &topic.facts, error))
         replayed.view = topic_replay(&topic, error);
     struct comparer comparer = {manifest, &topic.facts, comparison};

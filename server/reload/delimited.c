@@ -33,7 +33,7 @@ static struct slice column_name(const struct sheet *sheet, size_t column) {
 static void split(struct cells *cells, char separator, struct slice line) {
     cells_free(cells);
     cells_init(cells, separator);
-    if (!cells_add_line(cells, line, &(struct error){0}) || cells->open)
+    if (!cells_add_line(cells, line, &(struct error){}) || cells->open)
         cells->ends.size = 0;
 }
 
@@ -110,7 +110,7 @@ static bool refuse_title(int64_t line, struct error *error) {
 }
 
 static bool has_space(struct slice text) {
-    return memchr(text.data, ' ', text.size) != NULL;
+    return memchr(text.data, ' ', text.size) != nullptr;
 }
 
 /* Sorting a file can move its header down among the rows, which must not be lost as a title. */

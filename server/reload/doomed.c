@@ -34,5 +34,5 @@ bool doomed_find(const struct doomed *doomed, struct slice key, size_t *number) 
     const uint64_t *found = bsearch(&hash, hashes, doomed->count, sizeof hash, compare_hashes);
     if (found)
         *number = (size_t)(found - hashes);
-    return found != NULL;
+    return found != nullptr;
 }

@@ -54,7 +54,7 @@ static bool add_collected(struct export *export, struct slice members, int64_t l
 
 static bool add_unless_taken(struct export *export, const struct member *member, int64_t line,
                              struct error *error) {
-    const struct collect *clash = NULL;
+    const struct collect *clash = nullptr;
     bool taken = names_alike(member->name, slice_of(export->key_column));
     for (size_t i = 0; i < export->options->collect_count; i++) {
         const struct collect *collect = &export->options->collects[i];
@@ -163,7 +163,7 @@ struct export *export_read(int file, const struct export_options *options,
         sorter_next(export->sorter, &export->ahead, error))
         return export;
     export_free(export);
-    return NULL;
+    return nullptr;
 }
 
 void export_free(struct export *export) {
@@ -187,5 +187,5 @@ int64_t export_bytes(const struct export *export) {
 }
 
 const struct manifest *export_manifest(const struct export *export) {
-    return export->manifest.topic ? &export->manifest : NULL;
+    return export->manifest.topic ? &export->manifest : nullptr;
 }

@@ -83,7 +83,7 @@ static bool write_object(struct export *export, struct slice members, struct err
 
 static bool next_row(void *context, struct entry *entry, struct error *error) {
     struct export *export = context;
-    *entry = (struct entry){0};
+    *entry = (struct entry){};
     if (!export->ahead.key.data)
         return true;
     if (!gather(export, entry, error))

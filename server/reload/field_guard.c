@@ -101,7 +101,7 @@ static struct field_losses *next_watched(struct field_watch *watch, struct slice
             return &watch->by_field[number];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void count_fields(struct field_watch *watch, struct slice before, struct slice after) {
@@ -209,7 +209,7 @@ static const char *name_field(struct slice field, struct buffer *name) {
 /* Lookups may read any field. But in one that few rows fill, such as a remark, a fifth of the
  * values is soon gone, so unless a stream reads it the loss is also measured against the rows. */
 bool guard_fields(const struct field_watch *watch, struct error *objection) {
-    struct buffer name = {0};
+    struct buffer name = {};
     bool fine = true;
     for (size_t i = 0; fine && i < watch->read->path_count; i++) {
         const struct path_step *path = watch->read->paths[i];

@@ -10,18 +10,18 @@ static void on_signal(int number) {
     interrupted = true;
 }
 
-void interrupt_catch(void) {
+void interrupt_catch() {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     const struct sigaction catch_once = {.sa_handler = on_signal,
                                          .sa_flags = SA_RESETHAND | SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction before;
-        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &catch_once, NULL);
+        if (sigaction(numbers[i], nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &catch_once, nullptr);
     }
 }
 
-const atomic_bool *interrupt_flag(void) {
+const atomic_bool *interrupt_flag() {
     return &interrupted;
 }
 

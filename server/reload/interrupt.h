@@ -6,9 +6,9 @@
 #include <stdatomic.h>
 
 /* From now on the first SIGINT, SIGTERM or SIGHUP only sets the flag. */
-void interrupt_catch(void);
+void interrupt_catch();
 
-const atomic_bool *interrupt_flag(void);
+const atomic_bool *interrupt_flag();
 
 /* False, with an error, once the flag is set. */
 bool uninterrupted(struct error *error);

@@ -45,7 +45,7 @@ static bool find_ending(struct lines *lines, size_t *length, struct error *error
 }
 
 bool lines_next(struct lines *lines, struct slice *line, struct error *error) {
-    *line = (struct slice){0};
+    *line = (struct slice){};
     size_t length = 0;
     if (!find_ending(lines, &length, error))
         return false;

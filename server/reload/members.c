@@ -8,7 +8,7 @@
 struct slice members_of_row(struct slice row) {
     struct value value;
     if (!stored_row_read(row, &value) || value.kind != VALUE_OBJECT)
-        return (struct slice){0};
+        return (struct slice){};
     return items_of(&value).rest;
 }
 
@@ -56,11 +56,11 @@ static struct slice index_find(struct member_index *index, struct slice name) {
         buffer_append(&index->values, &member.packed_value, sizeof member.packed_value);
     }
     size_t number = name_set_find(&index->names, name);
-    return number == NAME_ABSENT ? (struct slice){0} : ((struct slice *)index->values.data)[number];
+    return number == NAME_ABSENT ? (struct slice){} : ((struct slice *)index->values.data)[number];
 }
 
 bool member_index_has(struct member_index *index, struct slice name) {
-    return index_find(index, name).data != NULL;
+    return index_find(index, name).data != nullptr;
 }
 
 bool members_equal(struct slice a, struct slice b, struct member_index *index) {

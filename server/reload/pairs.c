@@ -4,7 +4,7 @@
 
 bool pairs_visit(struct entry_source left, struct entry_source right, pair_visitor *visit,
                  void *context, struct error *error) {
-    const struct entry none = {0};
+    const struct entry none = {};
     struct entry a;
     struct entry b;
     for (int order = 0; uninterrupted(error);) {

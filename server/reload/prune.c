@@ -63,9 +63,9 @@ static bool judge(struct prune *prune, struct error *error) {
         return false;
     manifest_copy(&prune->judged, view_manifest(view));
     bool judged = keys_must_be_readable(view, error) &&
-                  view_scan(view, (struct scan){0}, judge_row, prune, error);
+                  view_scan(view, (struct scan){}, judge_row, prune, error);
     doomed_seal(&prune->doomed);
-    judged = judged && view_scan(view, (struct scan){0}, spare_namesake, prune, error);
+    judged = judged && view_scan(view, (struct scan){}, spare_namesake, prune, error);
     view_close(view);
     struct prune_outcome *outcome = prune->outcome;
     outcome->rows = prune->judged.tally.rows;
@@ -192,7 +192,7 @@ static bool try_transaction(struct prune *prune, struct slice *rest, struct erro
         prune->transaction_size = MAX(1, sent / 4);
         return producer_abort(prune->topic.producer, error);
     }
-    if (sent > 0 && !producer_commit(prune->topic.producer, NULL, NULL, 0, error))
+    if (sent > 0 && !producer_commit(prune->topic.producer, nullptr, nullptr, 0, error))
         return false;
     settle(prune, tombstones, FATE_DELETED);
     prune->transaction_size = MIN(MOST_TOMBSTONES, 2 * prune->transaction_size);
@@ -228,7 +228,7 @@ static bool delete_old_rows(struct prune *prune, struct error *error) {
 bool prune_table(const struct prune_options *options, struct prune_outcome *outcome,
                  struct error *error) {
     const struct table_options *table = options->table;
-    *outcome = (struct prune_outcome){0};
+    *outcome = (struct prune_outcome){};
     if (row_format_is_projected(table->format))
         return fail(error, ERROR_INVALID,
                     "table %s is projected (%s), so its topic has another owner; prune needs a "

@@ -10,9 +10,9 @@
 #include <sys/param.h>
 
 enum { LOOK_MS = 100 };
-#define FOR_EVER_MS (INT64_MAX / 4)
+constexpr int64_t FOR_EVER_MS = INT64_MAX / 4;
 
-const char *scratch_folder(void) {
+const char *scratch_folder() {
     const char *named = getenv("TMPDIR");
     return named && *named ? named : "/var/tmp";
 }
@@ -24,7 +24,7 @@ static bool is_advancing(const struct table_figures *before, const struct table_
 
 static struct view *await_view(struct table *table, struct error *error) {
     uint64_t ticket = table_barrier_ticket(table);
-    struct table_status status = {0};
+    struct table_status status = {};
     int64_t advanced_ms = clock_steady_ms();
     while (!table_barrier_wait(table, ticket, LOOK_MS)) {
         struct table_figures before = status.figures;
@@ -35,10 +35,10 @@ static struct view *await_view(struct table *table, struct error *error) {
         if (cannot_load || clock_steady_ms() - advanced_ms > LIMIT_STALL_MS) {
             error_set(error, ERROR_UNAVAILABLE, "cannot read topic %s: %s",
                       table_options(table)->topic, status.reason);
-            return NULL;
+            return nullptr;
         }
         if (!uninterrupted(error))
-            return NULL;
+            return nullptr;
     }
     return table_view_as_is(table, ticket, error);
 }
@@ -49,18 +49,18 @@ struct view *topic_replay(struct topic *topic, struct error *error) {
         error_set(error, ERROR_SYSTEM, "cannot make a folder in %s: %m; set TMPDIR to another",
                   scratch_folder());
         free(folder);
-        return NULL;
+        return nullptr;
     }
     struct table_options options = *topic->table;
     options.min_rows = 0;
     options.tombstone_retention_ms = FOR_EVER_MS; /* every delete in the topic is wanted */
     struct table *table = table_open(&options, folder, error);
-    struct view *view = table ? await_view(table, error) : NULL;
+    struct view *view = table ? await_view(table, error) : nullptr;
     if (table)
         table_close(table);
     if (!folder_remove(folder, error) || (view && !topic_survey(topic, error))) {
         view_close(view);
-        view = NULL;
+        view = nullptr;
     }
     free(folder);
     return view;

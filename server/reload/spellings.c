@@ -29,7 +29,7 @@ bool spellings_learn(struct spellings *spellings, const struct name_set *read_fi
     for (size_t i = 0; i < read_fields->count; i++)
         name_set_add(&spellings->fields, read_fields->names[i]);
     spellings->read_count = read_fields->count;
-    return view_scan(view, (struct scan){0}, learn_from_row, spellings, error);
+    return view_scan(view, (struct scan){}, learn_from_row, spellings, error);
 }
 
 /* Counts the fields before `end` that are like the name; an exact one counts alone. */

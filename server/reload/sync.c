@@ -167,7 +167,7 @@ static bool write_records(struct sync *sync, struct error *error) {
         struct record record = {.partition = row.partition,
                                 .timestamp = sync->timestamp,
                                 .key = entry_user_key(entry),
-                                .value = row.kind == ROW_ABSENT ? (struct slice){0} : row.value};
+                                .value = row.kind == ROW_ABSENT ? (struct slice){} : row.value};
         if (!topic_write(&sync->topic, &record, error))
             return false;
     }
@@ -179,7 +179,7 @@ static bool carry_out_plan(struct sync *sync, struct error *error) {
         return true;
     if (!write_records(sync, error))
         return fail_within(error, "nothing was changed");
-    if (!producer_commit(sync->topic.producer, NULL, NULL, 0, error))
+    if (!producer_commit(sync->topic.producer, nullptr, nullptr, 0, error))
         return fail_within(error, "either all or none of it took effect; run this again");
     topic_await_visible(&sync->topic);
     return true;
@@ -197,7 +197,7 @@ static bool read_and_plan(struct sync *sync, struct error *error) {
         options->caution.dry_run || topic_claim(&sync->topic, export_bytes(export), error);
     struct view *held = claimed && topic_await_settled(&sync->topic, error)
                             ? topic_replay(&sync->topic, error)
-                            : NULL;
+                            : nullptr;
     bool planned = held && keys_must_be_readable(held, error) &&
                    keys_must_be_plain(&sync->topic, sync->decoder, error) &&
                    make_plan(sync, export, held, error);
@@ -209,7 +209,7 @@ static bool read_and_plan(struct sync *sync, struct error *error) {
 bool sync_table(const struct sync_options *options, struct sync_outcome *outcome,
                 struct error *error) {
     const struct table_options *table = options->table;
-    *outcome = (struct sync_outcome){0};
+    *outcome = (struct sync_outcome){};
     if (!row_format_is_plain(table->format))
         return fail(error, ERROR_INVALID,
                     "sync writes text keys and JSON values as they are, but table %s has %s",

@@ -21,7 +21,7 @@ static bool read_every_partition(struct tail *tail, struct error *error) {
         if (!reader_add_partition(tail->reader, topic->facts.ranges[next].start, EPOCH_NONE, error))
             return false;
     }
-    return tail->reader != NULL;
+    return tail->reader != nullptr;
 }
 
 static bool read_batch(struct tail *tail, record_visitor *visit, void *context,

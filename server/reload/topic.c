@@ -23,7 +23,7 @@ enum {
 };
 
 static void pause_ms(int milliseconds) {
-    poll(NULL, 0, milliseconds);
+    poll(nullptr, 0, milliseconds);
 }
 
 static bool survey_patiently(struct topic *topic, struct error *error) {
@@ -90,7 +90,7 @@ bool topic_claim(struct topic *topic, int64_t bytes, struct error *error) {
            error->code == ERROR_UNAVAILABLE && clock_steady_ms() < deadline_ms &&
            uninterrupted(error))
         pause_ms(RETRY_MS);
-    return topic->producer != NULL;
+    return topic->producer != nullptr;
 }
 
 bool topic_write(struct topic *topic, const struct record *record, struct error *error) {
@@ -119,7 +119,7 @@ static bool reaches(const struct topic_facts *committed, const struct topic_fact
 }
 
 static bool is_visible(struct topic *topic, struct error *error) {
-    struct topic_facts committed = {0};
+    struct topic_facts committed = {};
     bool visible = probe_ends(topic->committed_probe, topic->table->topic, &committed, error) &&
                    (reaches(&committed, &topic->facts) ||
                     fail(error, ERROR_UNAVAILABLE,

@@ -29,7 +29,7 @@ void topic_warn_of_expiry(const struct topic *topic, const char *harm);
 bool topic_survey(struct topic *topic, struct error *error);
 
 /* Where private files go: $TMPDIR, or else /var/tmp, which unlike /tmp is never held in memory. */
-const char *scratch_folder(void);
+const char *scratch_folder();
 
 /* The table as its topic makes it now, whatever state it would be in. The caller closes it. */
 struct view *topic_replay(struct topic *topic, struct error *error);

@@ -8,7 +8,7 @@ void backlog_borrow(struct backlog *backlog, struct buffer *spare) {
     if (backlog->buffer.data)
         return;
     backlog->buffer = *spare;
-    *spare = (struct buffer){0};
+    *spare = (struct buffer){};
 }
 
 void backlog_tidy(struct backlog *backlog, struct buffer *spare) {
@@ -16,7 +16,7 @@ void backlog_tidy(struct backlog *backlog, struct buffer *spare) {
     struct ktable_bytes left = backlog_pending(backlog);
     if (left.size > old.capacity / 4)
         return;
-    *backlog = (struct backlog){0};
+    *backlog = (struct backlog){};
     if (left.size)
         buffer_append(&backlog->buffer, left.data, left.size);
     old.size = 0;

@@ -13,7 +13,7 @@ void call_begin(struct call *call, struct service *service, bool trusted, struct
 static void close_view(struct call *call) {
     if (call->view)
         view_close(call->view);
-    call->view = NULL;
+    call->view = nullptr;
 }
 
 void call_end(struct call *call, int64_t read_at_us) {
@@ -82,7 +82,7 @@ bool call_take_integer(struct call *call, const char *what, int64_t least, int64
 struct served_table *call_take_table(struct call *call) {
     struct slice name;
     if (!call_take_bytes(call, "the table's name", &name))
-        return NULL;
+        return nullptr;
     struct served_table *table = service_find_table(call->service, name, &call->error);
     if (!table)
         call->code = KTABLE_NO_TABLE;
@@ -92,7 +92,7 @@ struct served_table *call_take_table(struct call *call) {
 struct stream *call_take_stream(struct call *call) {
     struct slice name;
     if (!call_take_bytes(call, "the stream's name", &name))
-        return NULL;
+        return nullptr;
     return service_find_stream(call->service, name, &call->error);
 }
 

@@ -59,7 +59,7 @@ static void limit_memory(struct connections *shared) {
 
 /* A timer, unlike event_active, lets the other clients go first. */
 static void ask_for_turn(struct connection *connection) {
-    evtimer_add(connection->next_turn, &(struct timeval){0});
+    evtimer_add(connection->next_turn, &(struct timeval){});
 }
 
 static size_t deferred_size(const struct deferred *deferred) {
@@ -92,7 +92,7 @@ static struct deferred *defer(const struct call *call, struct ktable_bytes messa
 /* Where the next request starts cannot be known, so none is read. */
 static void abandon_input(struct connection *connection) {
     connection->input.taken = connection->input.buffer.size;
-    connection->framer = (struct wire_framer){0};
+    connection->framer = (struct wire_framer){};
     connection->input_ended = true;
     connection->shared->service->socket.bad_clients++;
 }
@@ -165,7 +165,7 @@ static void serve(struct connection *connection) {
 
 static void watch(struct event *event, bool wanted) {
     if (wanted)
-        event_add(event, NULL);
+        event_add(event, nullptr);
     else
         event_del(event);
 }
@@ -225,7 +225,7 @@ struct connection *connection_open(struct connections *shared, int fd) {
     connection->writable =
         event_new(shared->base, fd, EV_WRITE | EV_PERSIST, take_turn, connection);
     connection->next_turn = evtimer_new(shared->base, take_turn, connection);
-    event_add(connection->readable, NULL);
+    event_add(connection->readable, nullptr);
     LIST_INSERT_HEAD(&shared->all, connection, in_all);
     shared->service->socket.connections++;
     return connection;

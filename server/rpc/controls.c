@@ -32,7 +32,7 @@ typedef bool flow_control(struct stream *stream, const char *topic, int32_t part
 
 static bool control_flow(struct call *call, flow_control *control) {
     struct stream *stream = call_take_stream(call);
-    const char *topic = NULL;
+    const char *topic = nullptr;
     int32_t partition = PARTITION_ALL;
     if (!stream || !(call_take_nothing(call) || call_take_topic(call, stream, &topic)) ||
         !(call_take_nothing(call) || take_partition(call, &partition)))
@@ -100,7 +100,7 @@ bool method_seek(struct call *call) {
     if (wire_read_count(&call->request.params, WIRE_ARRAY, &count))
         return seek_positions(call, stream, count) && done(call);
     struct start start;
-    return take_start(call, &start) && stream_seek(stream, start, NULL, 0, &call->error) &&
+    return take_start(call, &start) && stream_seek(stream, start, nullptr, 0, &call->error) &&
            done(call);
 }
 

@@ -16,7 +16,7 @@ struct deferred *deferred_new(const struct call *call, struct ktable_bytes messa
 }
 
 void deferred_cancel(struct deferred *deferred) {
-    deferred->owner = NULL;
+    deferred->owner = nullptr;
     if (!deferred->queue)
         return; /* a helper has it, and will finish it */
     TAILQ_REMOVE(deferred->queue, deferred, in_queue);
@@ -31,7 +31,7 @@ void deferred_enqueue(struct deferred *deferred, struct deferred_queue *queue) {
 struct deferred *deferred_dequeue(struct deferred_queue *queue) {
     struct deferred *first = TAILQ_FIRST(queue);
     TAILQ_REMOVE(queue, first, in_queue);
-    first->queue = NULL;
+    first->queue = nullptr;
     return first;
 }
 

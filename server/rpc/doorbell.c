@@ -17,7 +17,7 @@ bool doorbell_open(struct doorbell *bell, struct event_base *base, struct error 
     if (bell->fd < 0)
         return fail_errno(error, "cannot make an eventfd");
     bell->event = event_new(base, bell->fd, EV_READ | EV_PERSIST, on_ring, bell);
-    event_add(bell->event, NULL);
+    event_add(bell->event, nullptr);
     return true;
 }
 

@@ -54,7 +54,7 @@ static bool find_row(void *context, size_t index, struct slice key, struct row *
         struct slice name = slice_of(pipeline_table_name(trial->pipeline, index));
         struct served_table *served = service_find_table(trial->call->service, name, error);
         if (served)
-            trial->views[index] = table_view(served->table, (struct freshness){0}, error);
+            trial->views[index] = table_view(served->table, (struct freshness){}, error);
     }
     return trial->views[index] && view_get(trial->views[index], key, row, error);
 }
@@ -71,7 +71,7 @@ static bool write_step(struct call *call, const struct trace_step *step) {
     call_write_field(call, "name", step->name);
     call_write_field(call, "text", step->text);
     call_write_field(call, "result", step->result);
-    struct buffer line = {0};
+    struct buffer line = {};
     trace_describe_step(step, clock_wall_ms(), &line);
     write_line(call, "summary", &line);
     wire_write_text(&call->result, "row");
@@ -101,7 +101,7 @@ static bool write_trace(struct call *call, const struct trace *trace) {
     }
     msgpack_pack_map(&call->result, 4);
     call_write_field(call, "verdict", outcome_name(trace->verdict->outcome));
-    struct buffer line = {0};
+    struct buffer line = {};
     trace_describe_verdict(trace, &line);
     write_line(call, "summary", &line);
     write_output(call, trace->verdict);

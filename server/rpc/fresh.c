@@ -59,7 +59,7 @@ struct fresh_waiters *fresh_waiters_new(struct event_base *base, struct service 
     waiters->bell = (struct doorbell){.answer = answer_queues, .context = waiters};
     if (!doorbell_open(&waiters->bell, base, error)) {
         free(waiters);
-        return NULL;
+        return nullptr;
     }
     waiters->service = service;
     waiters->queues = allocate(service->table_count, sizeof(struct deferred_queue));

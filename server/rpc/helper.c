@@ -17,7 +17,7 @@ static void *run(void *context) {
     struct helper *helper = context;
     deferred_answer(helper->running);
     doorbell_ring(&helper->finished);
-    return NULL;
+    return nullptr;
 }
 
 static void start_next(struct helper *helper) {
@@ -29,9 +29,9 @@ static void start_next(struct helper *helper) {
 
 static void finish_running(void *context) {
     struct helper *helper = context;
-    pthread_join(helper->thread, NULL);
+    pthread_join(helper->thread, nullptr);
     deferred_finish(helper->running);
-    helper->running = NULL;
+    helper->running = nullptr;
     start_next(helper);
 }
 
@@ -42,7 +42,7 @@ struct helper *helper_new(struct event_base *base, struct error *error) {
     if (doorbell_open(&helper->finished, base, error))
         return helper;
     free(helper);
-    return NULL;
+    return nullptr;
 }
 
 void helper_add(struct helper *helper, struct deferred *deferred) {

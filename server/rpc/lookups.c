@@ -93,7 +93,7 @@ static bool write_rows(struct lookup *lookup, struct wire_reader keys, size_t co
             return fail(&call->error, ERROR_TOO_LARGE,
                         "the rows come to more than %ld MiB; ask for fewer at a time",
                         WIRE_MAX_MGET_BYTES / MIB);
-        struct ktable_bytes key = {0};
+        struct ktable_bytes key = {};
         struct row row;
         wire_read_bytes(&keys, &key);
         if (!view_get(lookup->view, (struct slice){key.data, key.size}, &row, &call->error))
@@ -116,7 +116,7 @@ static bool look_up(struct lookup *lookup, size_t count) {
     if (!call_take_options(call, take_flag, lookup))
         return false;
 
-    int64_t kinds[ROW_BAD + 1] = {0};
+    int64_t kinds[ROW_BAD + 1] = {};
     bool answered = open_view(lookup) && write_rows(lookup, keys, count, kinds);
     if (call->awaited)
         return false;
@@ -216,6 +216,6 @@ bool method_scan(struct call *call) {
     if (!write_page_rows(&page, prefix))
         return false;
     wire_write_text(&call->result, "next");
-    call_write_bytes(call, page.more ? page.after : (struct slice){0});
+    call_write_bytes(call, page.more ? page.after : (struct slice){});
     return true;
 }

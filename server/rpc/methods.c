@@ -20,7 +20,7 @@ static const struct method *find_method(struct call *call) {
         if (wire_is(call->request.method, methods[i].name))
             return &methods[i];
     error_set(&call->error, ERROR_INVALID, "no such method; there are:" METHODS(METHOD_NAME));
-    return NULL;
+    return nullptr;
 }
 
 static bool admit(struct call *call, const struct method *method) {
@@ -53,7 +53,7 @@ static enum dispatch run_request(struct call *call) {
 
 enum dispatch dispatch(struct call *call, struct ktable_bytes message) {
     call->code = KTABLE_OK;
-    call->awaited = NULL;
+    call->awaited = nullptr;
     enum wire_request_kind kind = wire_read_request(message, &call->request);
     if (kind == WIRE_REQUEST)
         return run_request(call);

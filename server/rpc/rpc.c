@@ -22,8 +22,8 @@ struct rpc {
 };
 
 /* Half of the process's descriptors are kept for the tables and for Kafka. */
-static int64_t affordable_connections(void) {
-    struct rlimit files = {0};
+static int64_t affordable_connections() {
+    struct rlimit files = {};
     getrlimit(RLIMIT_NOFILE, &files);
     if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0)
         files.rlim_cur = files.rlim_max;
@@ -68,7 +68,7 @@ static void shed_connection(struct connections *connections) {
 
 static void on_acceptable(int listener, short what, void *context) {
     struct rpc *rpc = context;
-    int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int fd = accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd >= 0) {
         connection_open(&rpc->connections, fd);
         if (rpc->connections.service->socket.connections > rpc->connection_limit)
@@ -83,7 +83,7 @@ static void on_acceptable(int listener, short what, void *context) {
 
 static void on_retry(int unused, short what, void *context) {
     struct rpc *rpc = context;
-    event_add(rpc->acceptable, NULL);
+    event_add(rpc->acceptable, nullptr);
 }
 
 struct rpc *rpc_start(struct event_base *base, const struct rpc_options *options,
@@ -91,12 +91,12 @@ struct rpc *rpc_start(struct event_base *base, const struct rpc_options *options
     struct rpc *rpc = allocate(1, sizeof *rpc);
     if (!socket_file_open(&rpc->file, options, error)) {
         free(rpc);
-        return NULL;
+        return nullptr;
     }
     rpc->connection_limit = affordable_connections();
     rpc->acceptable = event_new(base, rpc->file.fd, EV_READ | EV_PERSIST, on_acceptable, rpc);
     rpc->retry = evtimer_new(base, on_retry, rpc);
-    event_add(rpc->acceptable, NULL);
+    event_add(rpc->acceptable, nullptr);
 
     struct connections *connections = &rpc->connections;
     *connections = (struct connections){.base = base, .service = service};
@@ -107,7 +107,7 @@ struct rpc *rpc_start(struct event_base *base, const struct rpc_options *options
     if (connections->fresh_waiters && connections->slow_helper && connections->control_helper)
         return rpc;
     rpc_stop(rpc);
-    return NULL;
+    return nullptr;
 }
 
 void rpc_stop(struct rpc *rpc) {

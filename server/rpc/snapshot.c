@@ -5,14 +5,14 @@
 
 static void end_snapshot(struct connection *connection) {
     spool_end(connection->spool);
-    connection->spool = NULL;
+    connection->spool = nullptr;
 }
 
 static bool make_room(struct connections *connections, struct error *error) {
     int count = 0;
-    struct connection *each, *idle = NULL;
+    struct connection *each, *idle = nullptr;
     LIST_FOREACH (each, &connections->all, in_all) {
-        count += each->spool != NULL;
+        count += each->spool != nullptr;
         if (each->spool && spool_idle_ms(each->spool) > LIMIT_SNAPSHOT_IDLE_MS)
             idle = each;
     }
@@ -29,7 +29,7 @@ static bool begin_snapshot(struct call *call, struct table *table) {
     end_snapshot(connection);
     if (make_room(connection->shared, &call->error))
         connection->spool = spool_start(table, &call->error);
-    return connection->spool != NULL;
+    return connection->spool != nullptr;
 }
 
 static bool write_piece(struct call *call, int64_t position) {

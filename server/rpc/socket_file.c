@@ -9,9 +9,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define SAME_GROUP ((gid_t)-1)
+constexpr gid_t SAME_GROUP = (gid_t)-1;
 
-static int new_socket(void) {
+static int new_socket() {
     return socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
@@ -38,6 +38,8 @@ static bool remove_leftover(const struct sockaddr_un *address, struct error *err
     if (!S_ISSOCK(found.st_mode))
         return fail(error, ERROR_INVALID, "something that is not a socket has this name");
     int probe = new_socket();
+    if (probe < 0)
+        return fail_errno(error, "cannot make a socket");
     int cause = connect(probe, address, sizeof *address) == 0 ? EAGAIN : errno;
     close(probe);
     errno = cause;

@@ -92,7 +92,7 @@ static void *run(void *argument) {
         spool->finished = true;
     else
         spool->failed = true;
-    return NULL;
+    return nullptr;
 }
 
 struct spool *spool_start(struct table *table, struct error *error) {
@@ -100,7 +100,7 @@ struct spool *spool_start(struct table *table, struct error *error) {
     view_close(view);
     int file = view ? file_unnamed(table_own_folder(table), error) : -1;
     if (file < 0)
-        return NULL;
+        return nullptr;
     struct spool *spool = allocate(1, sizeof *spool);
     spool->table = table;
     spool->file = file;
@@ -114,14 +114,14 @@ static void *destroy(void *argument) {
     struct spool *spool = argument;
     close(spool->file);
     free(spool);
-    return NULL;
+    return nullptr;
 }
 
 void spool_end(struct spool *spool) {
     if (!spool)
         return;
     spool->cancelled = true;
-    pthread_join(spool->thread, NULL);
+    pthread_join(spool->thread, nullptr);
     /* Freeing a large file's blocks takes too long for the loop. */
     pthread_detach(thread_start("closer", destroy, spool));
 }

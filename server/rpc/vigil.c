@@ -7,7 +7,7 @@
 enum { VIGIL_US = 50, MOST_SKIPPED = 1000 };
 
 static void look_again(struct vigil *vigil) {
-    event_add(vigil->look, &(struct timeval){0});
+    event_add(vigil->look, &(struct timeval){});
 }
 
 /* A vigil in vain may have kept the client from the processor, so each makes the next rarer. */

@@ -20,7 +20,7 @@ void service_add_stream(struct service *service, struct stream *stream) {
 void service_free(struct service *service) {
     free(service->tables);
     free(service->streams);
-    *service = (struct service){0};
+    *service = (struct service){};
 }
 
 const char *service_table_name(const struct service *service, size_t index) {
@@ -53,7 +53,7 @@ struct served_table *service_find_table(const struct service *service, struct sl
                                         struct error *error) {
     size_t index;
     if (!find(service, "table", service_table_name, service->table_count, name, &index, error))
-        return NULL;
+        return nullptr;
     return &service->tables[index];
 }
 
@@ -61,7 +61,7 @@ struct stream *service_find_stream(const struct service *service, struct slice n
                                    struct error *error) {
     size_t index;
     if (!find(service, "stream", service_stream_name, service->stream_count, name, &index, error))
-        return NULL;
+        return nullptr;
     return service->streams[index];
 }
 

@@ -48,8 +48,9 @@ static bool versions_are_sound(struct entry entry, const struct manifest *manife
     struct row before;
     struct row row;
     int32_t count = 0;
-    for (struct slice rest = entry_versions(entry); version_next(&rest, &row); before = row)
-        if (++count > manifest->partition_count || (count > 1 && !row_outranks(&before, &row)) ||
+    for (struct slice rest = entry_versions(entry); version_next(&rest, &row);
+         before = row, count++)
+        if (count >= manifest->partition_count || (count > 0 && !row_outranks(&before, &row)) ||
             !was_read(&row, manifest) || !value_fits_kind(&row, entry_space(entry)))
             return false;
     return true;

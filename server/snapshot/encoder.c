@@ -66,16 +66,16 @@ static bool write_digest(struct encoder *encoder, struct error *error) {
     char digest[DIGEST_SIZE];
     if (!emit(encoder, DIGEST_FRAME_START, error))
         return false;
-    EVP_DigestFinal_ex(encoder->digest, (uint8_t *)digest, NULL);
+    EVP_DigestFinal_ex(encoder->digest, (uint8_t *)digest, nullptr);
     return hand_over(encoder, (struct slice){digest, sizeof digest}, error);
 }
 
 bool snapshot_encode(const struct manifest *manifest, struct entry_source entries,
                      struct snapshot_sink sink, struct error *error) {
     struct encoder encoder = {sink, ZSTD_createCCtx(), .digest = EVP_MD_CTX_new()};
-    bool written =
-        (encoder.zstd && encoder.digest && EVP_DigestInit_ex(encoder.digest, EVP_sha256(), NULL)) ||
-        fail(error, ERROR_SYSTEM, "cannot set up zstd and SHA-256");
+    bool written = (encoder.zstd && encoder.digest &&
+                    EVP_DigestInit_ex(encoder.digest, EVP_sha256(), nullptr)) ||
+                   fail(error, ERROR_SYSTEM, "cannot set up zstd and SHA-256");
     if (written) {
         ZSTD_CCtx_setParameter(encoder.zstd, ZSTD_c_compressionLevel, LEVEL);
         buffer_append_slice(&encoder.plain, SNAPSHOT_TITLE);

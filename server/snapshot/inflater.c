@@ -44,7 +44,7 @@ static bool fail_cut_off(struct error *error) {
 
 static bool start(struct inflater *inflater, struct error *error) {
     if (!inflater->zstd || !inflater->digest ||
-        !EVP_DigestInit_ex(inflater->digest, EVP_sha256(), NULL))
+        !EVP_DigestInit_ex(inflater->digest, EVP_sha256(), nullptr))
         return fail(error, ERROR_SYSTEM, "cannot set up zstd and SHA-256");
     ZSTD_DCtx_setParameter(inflater->zstd, ZSTD_d_windowLogMax, WINDOW_LOG_MAX);
     if (!fill(inflater, ZSTD_FRAME_START.size, error))
@@ -63,7 +63,7 @@ struct inflater *inflater_new(int file, struct slice head, const atomic_bool *ca
     if (start(inflater, error))
         return inflater;
     inflater_free(inflater);
-    return NULL;
+    return nullptr;
 }
 
 void inflater_free(struct inflater *inflater) {
@@ -112,7 +112,7 @@ bool inflater_finish(struct inflater *inflater, struct error *error) {
         return fail_damaged(error, "other bytes follow its end");
     bool framed = slice_starts_with(unused(inflater), DIGEST_FRAME_START);
     consume(inflater, DIGEST_FRAME_START.size);
-    EVP_DigestFinal_ex(inflater->digest, (uint8_t *)digest, NULL);
+    EVP_DigestFinal_ex(inflater->digest, (uint8_t *)digest, nullptr);
     return (framed && slice_equal(unused(inflater), (struct slice){digest, sizeof digest})) ||
            fail_damaged(error, "its SHA-256 does not match");
 }

@@ -114,14 +114,14 @@ static void *read_ahead(void *argument) {
         monitor_leave(&snapshot->monitor);
         going &= !snapshot->cancelled;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void take_next_block(struct snapshot *snapshot) {
     monitor_enter(&snapshot->monitor);
     if (snapshot->block && snapshot->block->items.capacity > BLOCK_KEPT_BYTES)
         buffer_free(&snapshot->block->items);
-    snapshot->emptied += snapshot->block != NULL;
+    snapshot->emptied += snapshot->block != nullptr;
     monitor_notify(&snapshot->monitor);
     while (snapshot->emptied == snapshot->filled)
         monitor_wait_until(&snapshot->monitor, clock_steady_ms() + WAIT_MS);
@@ -140,7 +140,7 @@ static bool next_entry(void *context, struct entry *entry, struct error *error) 
         return false;
     }
     if (!take_item(&snapshot->rest, entry) || entry->key.size == 0)
-        *entry = (struct entry){0};
+        *entry = (struct entry){};
     return true;
 }
 
@@ -182,7 +182,7 @@ struct snapshot *snapshot_open(int file, struct slice head, struct error *error)
     snapshot->inflater = inflater_new(file, head, &snapshot->cancelled, error);
     if (!snapshot->inflater || !read_manifest(snapshot, error)) {
         snapshot_free(snapshot);
-        return NULL;
+        return nullptr;
     }
     snapshot->thread = thread_start("snapshot-reader", read_ahead, snapshot);
     return snapshot;
@@ -195,7 +195,7 @@ void snapshot_close(struct snapshot *snapshot) {
     snapshot->cancelled = true;
     monitor_notify(&snapshot->monitor);
     monitor_leave(&snapshot->monitor);
-    pthread_join(snapshot->thread, NULL);
+    pthread_join(snapshot->thread, nullptr);
     snapshot_free(snapshot);
 }
 

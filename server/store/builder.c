@@ -32,7 +32,7 @@ struct builder *builder_new(const char *table_folder, size_t sort_bytes, struct 
     if (builder->sorter)
         return builder;
     builder_free(builder);
-    return NULL;
+    return nullptr;
 }
 
 void builder_free(struct builder *builder) {
@@ -41,7 +41,7 @@ void builder_free(struct builder *builder) {
     cursor_close(builder->cursor);
     tree_close(builder->tree);
     sorter_free(builder->sorter);
-    folder_remove(builder->draft_folder, &(struct error){0}); /* else the next build does */
+    folder_remove(builder->draft_folder, &(struct error){}); /* else the next build does */
     buffer_free(&builder->bytes[0]);
     buffer_free(&builder->bytes[1]);
     free(builder->draft_folder);
@@ -71,7 +71,7 @@ struct entry_source entries_of_view(struct view_entries *entries) {
 
 static bool commit(struct builder *builder, struct error *error) {
     struct cursor *cursor = builder->cursor;
-    builder->cursor = NULL;
+    builder->cursor = nullptr;
     return cursor_commit(cursor, error);
 }
 
@@ -110,7 +110,7 @@ static struct entry gather(struct builder *builder, struct entry gathered, struc
 /* Replaces *changed with the first change to a later key. */
 static bool gather_changes(struct builder *builder, struct entry *changed, struct entry *gathered,
                            struct error *error) {
-    *gathered = (struct entry){0};
+    *gathered = (struct entry){};
     do {
         *gathered = gather(builder, *gathered, *changed);
         if (!sorter_next(builder->sorter, changed, error))
@@ -121,7 +121,7 @@ static bool gather_changes(struct builder *builder, struct entry *changed, struc
 
 static bool merge(struct builder *builder, const struct build_plan *plan, struct error *error) {
     const struct entry_source *source = &plan->base;
-    struct entry base = {0};
+    struct entry base = {};
     struct entry changed;
     if (!sorter_next(builder->sorter, &changed, error) ||
         (source->next && !source->next(source->context, &base, error)))
@@ -144,18 +144,18 @@ static bool merge(struct builder *builder, const struct build_plan *plan, struct
 }
 
 bool builder_finish(struct builder *builder, const struct build_plan *plan, struct error *error) {
-    plan->manifest->tally = (struct tally){0};
+    plan->manifest->tally = (struct tally){};
     int64_t most_bytes = plan->base.bytes + builder_bytes(builder);
     builder->tree = tree_open(builder->draft_folder, TREE_DRAFT, most_bytes, error);
     if (!builder->tree || !merge(builder, plan, error))
         return false;
     /* The runs go first, so that their pages are not written out along with the file's. */
     sorter_free(builder->sorter);
-    builder->sorter = NULL;
+    builder->sorter = nullptr;
     if (!append(builder, manifest_encode(plan->manifest, &builder->bytes[0]), error) ||
         !commit(builder, error) || !tree_sync(builder->tree, error))
         return false;
     tree_close(builder->tree);
-    builder->tree = NULL;
+    builder->tree = nullptr;
     return generation_promote_draft(builder->table_folder, error);
 }

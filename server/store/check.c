@@ -5,7 +5,7 @@
 
 static bool visit_entries(struct view *view, struct shortcuts *shortcuts,
                           const atomic_bool *cancelled, struct error *error) {
-    for (struct walk walk = {0}; view_walk(view, &walk, error);) {
+    for (struct walk walk = {}; view_walk(view, &walk, error);) {
         if (!walk.entry.key.data)
             return true;
         if (cancelled && *cancelled)
@@ -55,7 +55,7 @@ bool generation_check(struct generation *generation, const atomic_bool *cancelle
                       struct error *error) {
     struct view *view = generation_view(generation, error);
     struct entry manifest;
-    struct shortcuts *shortcuts = NULL;
+    struct shortcuts *shortcuts = nullptr;
     bool sound = view && cursor_find(view->cursor, MANIFEST_KEY, &manifest, error);
     if (sound)
         shortcuts = shortcuts_new(generation->folder, manifest, view->manifest.tally.entries,

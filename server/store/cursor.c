@@ -20,7 +20,7 @@ static struct entry entry_from(const struct call *call) {
  * first has the whole page fetched at once. */
 static int compare_keys(const MDB_val *sought, const MDB_val *stored) {
     enum { PAGE_BYTES = 4096 };
-    static _Thread_local uintptr_t last_page;
+    static thread_local uintptr_t last_page;
     uintptr_t address = (uintptr_t)stored->mv_data;
     if (address / PAGE_BYTES != last_page) {
         last_page = address / PAGE_BYTES;
@@ -35,8 +35,8 @@ static int compare_keys(const MDB_val *sought, const MDB_val *stored) {
 static int begin_transaction(struct call *call) {
     struct cursor *cursor = call->cursor;
     MDB_dbi database;
-    int code = mdb_txn_begin(cursor->tree->env, NULL, call->mode, &cursor->transaction);
-    code = code ? code : mdb_dbi_open(cursor->transaction, NULL, 0, &database);
+    int code = mdb_txn_begin(cursor->tree->env, nullptr, call->mode, &cursor->transaction);
+    code = code ? code : mdb_dbi_open(cursor->transaction, nullptr, 0, &database);
     code = code ? code : mdb_set_compare(cursor->transaction, database, compare_keys);
     return code ? code : mdb_cursor_open(cursor->transaction, database, &cursor->place);
 }
@@ -48,7 +48,7 @@ struct cursor *cursor_open(struct tree *tree, bool writing, struct error *error)
                   error))
         return cursor;
     cursor_close(cursor);
-    return NULL;
+    return nullptr;
 }
 
 static void end_transaction(void *argument) {
@@ -89,7 +89,7 @@ static uint32_t link_to(struct slice key) {
 static int move_and_check(struct call *call) {
     int code = mdb_cursor_get(call->cursor->place, &call->key, &call->data, call->mode);
     if (code == MDB_NOTFOUND) {
-        call->key = call->data = (MDB_val){0};
+        call->key = call->data = (MDB_val){};
         return MDB_SUCCESS;
     }
     if (code != MDB_SUCCESS || call->data.mv_size < LINK_SIZE)
@@ -104,7 +104,7 @@ static bool move(struct cursor *cursor, MDB_cursor_op how, struct slice key, str
                  struct error *error) {
     struct call call = {move_and_check, cursor, how, .key = to_lmdb(key)};
     bool moved = call_lmdb(&call, error);
-    *entry = moved ? entry_from(&call) : (struct entry){0};
+    *entry = moved ? entry_from(&call) : (struct entry){};
     return moved;
 }
 
@@ -136,7 +136,7 @@ bool cursor_find(struct cursor *cursor, struct slice key, struct entry *entry,
     if (slice_equal(entry->key, key))
         return true;
     struct entry after = *entry;
-    *entry = (struct entry){0};
+    *entry = (struct entry){};
     return prove_absent(cursor, key, after, error);
 }
 
@@ -201,9 +201,9 @@ bool cursor_delete(struct cursor *cursor, struct slice key, struct error *error)
 static int commit_transaction(struct call *call) {
     struct cursor *cursor = call->cursor;
     mdb_cursor_close(cursor->place);
-    cursor->place = NULL;
+    cursor->place = nullptr;
     int code = mdb_txn_commit(cursor->transaction);
-    cursor->transaction = NULL;
+    cursor->transaction = nullptr;
     return code;
 }
 

@@ -8,8 +8,8 @@
 
 enum { VERSION_HEAD_SIZE = 1 + 4 + 8 + 8 };
 
-_Static_assert(1 + PLAIN_KEY_MAX + SHA256_DIGEST_LENGTH == STORED_KEY_MAX,
-               "only a long key's stored form has the greatest size");
+static_assert(1 + PLAIN_KEY_MAX + SHA256_DIGEST_LENGTH == STORED_KEY_MAX,
+              "only a long key's stored form has the greatest size");
 
 struct slice stored_key_make(struct stored_key *room, enum key_space space, struct slice key) {
     room->room[0] = (char)space;
@@ -99,7 +99,7 @@ bool version_next(struct slice *rest, struct row *row) {
 
 struct row entry_row(struct entry entry) {
     struct slice versions = entry_versions(entry);
-    struct row winner = {0};
+    struct row winner = {};
     version_next(&versions, &winner);
     return winner;
 }
@@ -184,7 +184,7 @@ void tally_count(struct tally *tally, struct entry entry, int sign) {
     tally->digest = (int64_t)((uint64_t)tally->digest + (uint64_t)step * stored_checksum(entry));
 
     struct slice others = entry_versions(entry);
-    struct row row = {0};
+    struct row row = {};
     version_next(&others, &row);
     bool present = row.kind != ROW_ABSENT;
     if (entry_space(entry) == SPACE_UNREADABLE) {

@@ -21,7 +21,7 @@ static bool find_numbers(const char *table_folder, long *lowest, long *highest,
     if (!folder)
         return errno == ENOENT || fail_errno(error, "cannot read %s", table_folder);
     for (struct dirent *item; (item = readdir(folder));) {
-        char *end = NULL;
+        char *end = nullptr;
         long number = strtol(item->d_name, &end, 10);
         if (*end || number <= 0 || end - item->d_name < 6)
             continue;
@@ -88,9 +88,9 @@ char *generation_current_folder(const char *table_folder, struct error *error) {
     long lowest;
     long highest;
     if (!find_numbers(table_folder, &lowest, &highest, error))
-        return NULL;
+        return nullptr;
     if (highest > 0)
         return numbered_folder(table_folder, highest);
     error_set(error, ERROR_NOT_FOUND, "%s holds no table yet", table_folder);
-    return NULL;
+    return nullptr;
 }

@@ -18,12 +18,12 @@ static void *destroy(void *argument) {
     free((void *)generation->filter.words);
     free(generation->folder);
     free(generation);
-    return NULL;
+    return nullptr;
 }
 
 static bool open_file(struct generation *generation, struct error *error) {
     generation->tree = tree_open(generation->folder, TREE_LIVE, 0, error);
-    struct view *view = generation->tree ? generation_view(generation, error) : NULL;
+    struct view *view = generation->tree ? generation_view(generation, error) : nullptr;
     if (!view)
         return fail_within(error, "%s", generation->folder);
     generation->filter = filter_sized_for(view_manifest(view)->tally.entries);
@@ -34,11 +34,11 @@ static bool open_file(struct generation *generation, struct error *error) {
 struct generation *generation_open(const char *table_folder, struct error *error) {
     char *folder = generation_current_folder(table_folder, error);
     if (!folder)
-        return NULL;
+        return nullptr;
     struct generation *generation = allocate(1, sizeof *generation);
     generation->folder = folder;
     generation->holders = 1;
-    pthread_mutex_init(&generation->mutex, NULL);
+    pthread_mutex_init(&generation->mutex, nullptr);
     return open_file(generation, error) ? generation : destroy(generation);
 }
 
@@ -63,7 +63,7 @@ bool generation_manifest(struct generation *generation, struct manifest *manifes
     if (view)
         manifest_copy(manifest, view_manifest(view));
     view_close(view);
-    return view != NULL;
+    return view != nullptr;
 }
 
 const char *generation_damage(const struct generation *generation) {

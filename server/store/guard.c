@@ -8,9 +8,9 @@
 
 static const int fault_signals[] = {SIGBUS, SIGSEGV, SIGFPE};
 static struct sigaction earlier_actions[NSIG];
-static _Thread_local sigjmp_buf *volatile landing;
+static thread_local sigjmp_buf *volatile landing;
 
-void guard_abandon(void) {
+void guard_abandon() {
     if (landing)
         siglongjmp(*landing, 1);
 }
@@ -20,12 +20,12 @@ static void on_fault(int signal_number, siginfo_t *details, void *context) {
     if (!sent_by_a_process)
         guard_abandon();
     /* Not ours. A real fault happens again on return, and meets the earlier action. */
-    sigaction(signal_number, &earlier_actions[signal_number], NULL);
+    sigaction(signal_number, &earlier_actions[signal_number], nullptr);
     if (sent_by_a_process)
         raise(signal_number);
 }
 
-static void install_handlers(void) {
+static void install_handlers() {
     /* SA_NODEFER leaves the mask alone, so that landing needs no system call to restore it. */
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER};
     for (size_t i = 0; i < COUNT_OF(fault_signals); i++)

@@ -6,7 +6,7 @@
 #include <lmdb.h>
 
 /* A result of a step, beside LMDB's own. */
-#define BAD_CHECKSUM (MDB_KEYEXIST - 1)
+constexpr int BAD_CHECKSUM = MDB_KEYEXIST - 1;
 
 struct tree {
     MDB_env *env;

@@ -33,7 +33,7 @@ void manifest_clear(struct manifest *manifest) {
 }
 
 static char *copy_of(const char *text) {
-    return text ? text_of("%s", text) : NULL;
+    return text ? text_of("%s", text) : nullptr;
 }
 
 void manifest_copy(struct manifest *to, const struct manifest *from) {

@@ -5,10 +5,10 @@
 #include "store/entry.h"
 
 /* Raised by any change to entries, the manifest or the stored form of rows. */
-#define STORE_FORMAT_VERSION 1
+constexpr int STORE_FORMAT_VERSION = 1;
 
 #define MANIFEST_KEY SLICE("\2manifest")
-#define EPOCH_NONE (-1)
+constexpr int EPOCH_NONE = -1;
 
 struct bookmark {
     int64_t offset;       /* the next to read */

@@ -31,7 +31,7 @@ struct bucket {
     struct slot slots[BUCKET_SLOTS];
 };
 
-_Static_assert(sizeof(struct bucket) == CACHE_LINE, "a bucket is fetched at one go");
+static_assert(sizeof(struct bucket) == CACHE_LINE, "a bucket is fetched at one go");
 
 struct shortcuts {
     struct bucket *buckets;
@@ -43,18 +43,17 @@ struct shortcuts {
 
 struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64_t entry_count,
                                 int64_t page_bytes) {
-    int file =
-        entry_count <= LIMIT_SHORTCUT_ENTRIES ? file_unnamed(folder, &(struct error){0}) : -1;
+    int file = entry_count <= LIMIT_SHORTCUT_ENTRIES ? file_unnamed(folder, &(struct error){}) : -1;
     if (file < 0)
-        return NULL;
+        return nullptr;
     uint64_t bucket_count = (uint64_t)entry_count / ENTRIES_PER_BUCKET + 1;
     size_t size = bucket_count * sizeof(struct bucket);
     void *buckets = posix_fallocate(file, 0, (off_t)size) == 0
-                        ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                        ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                         : MAP_FAILED;
     close(file);
     if (buckets == MAP_FAILED)
-        return NULL;
+        return nullptr;
     struct shortcuts *shortcuts = allocate(1, sizeof *shortcuts);
     *shortcuts = (struct shortcuts){buckets, bucket_count, manifest.key.data, page_bytes, 1};
     return shortcuts;
@@ -86,7 +85,7 @@ static struct slot *slot_of(const struct shortcuts *shortcuts, uint64_t hash) {
     for (struct slot *slot = slots; slot < slots + BUCKET_SLOTS; slot++)
         if (slot->tag == tag_of(hash) || slot->size == 0)
             return slot;
-    return NULL;
+    return nullptr;
 }
 
 /* A call that touches a map, where a failing disk shows as a fault. */

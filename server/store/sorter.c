@@ -46,11 +46,11 @@ struct sorter {
 
 struct sorter *sorter_new(const char *folder, size_t memory_bytes, struct error *error) {
     int descriptor = file_unnamed(folder, error);
-    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w+") : NULL;
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w+") : nullptr;
     if (descriptor >= 0 && !file)
         error_set(error, ERROR_SYSTEM, "cannot use a file in %s: %m", folder);
     if (!file)
-        return NULL;
+        return nullptr;
     struct sorter *sorter = allocate(1, sizeof *sorter);
     *sorter = (struct sorter){text_of("%s", folder), file, allocate(IO_BYTES, 1),
                               .memory_bytes = memory_bytes};
@@ -182,7 +182,7 @@ static bool fill_window(struct sorter *sorter, struct run *run, size_t needed,
 }
 
 static bool advance(struct sorter *sorter, struct run *run, struct error *error) {
-    run->head = (struct entry){0};
+    run->head = (struct entry){};
     if (run->next == run->end && run->used == run->window.size)
         return true;
     if (!fill_window(sorter, run, ITEM_HEAD, error) ||
@@ -234,6 +234,6 @@ bool sorter_next(struct sorter *sorter, struct entry *entry, struct error *error
             return false;
         sift_down(sorter->runs, sorter->run_count, 0);
     }
-    *entry = sorter->run_count ? sorter->runs[0].head : (struct entry){0};
+    *entry = sorter->run_count ? sorter->runs[0].head : (struct entry){};
     return true;
 }

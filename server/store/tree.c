@@ -21,7 +21,7 @@ enum {
 };
 
 bool tree_report_damage(struct tree *tree, const char *what, struct error *error) {
-    const char *none = NULL;
+    const char *none = nullptr;
     atomic_compare_exchange_strong(&tree->damage, &none, what);
     return fail(error, ERROR_DAMAGED, "the table's file is damaged: %s", what);
 }
@@ -105,7 +105,7 @@ static int64_t map_size_for(const char *folder, int64_t expected_bytes) {
 struct tree *tree_open(const char *folder, enum tree_use use, int64_t expected_bytes,
                        struct error *error) {
     if (!reserve_lock_file(folder, error))
-        return NULL;
+        return nullptr;
     struct tree *tree = allocate(1, sizeof *tree);
     tree->folder = text_of("%s", folder);
     tree->use = use;
@@ -117,7 +117,7 @@ struct tree *tree_open(const char *folder, enum tree_use use, int64_t expected_b
     if (call.code == ENOMEM && use == TREE_LIVE && map_size_for(folder, 0) >= 16 * KIB * MIB)
         tree_report_damage(tree, "it claims a size that cannot be mapped", error);
     tree_close(tree);
-    return NULL;
+    return nullptr;
 }
 
 void tree_close(struct tree *tree) {
@@ -138,9 +138,9 @@ static int read_statistics(struct call *call) {
 }
 
 static MDB_stat pages_of(struct tree *tree) {
-    MDB_stat pages = {0};
+    MDB_stat pages = {};
     struct call call = {read_statistics, &(struct cursor){.tree = tree}, .data.mv_data = &pages};
-    call_lmdb(&call, &(struct error){0});
+    call_lmdb(&call, &(struct error){});
     return pages;
 }
 
@@ -176,6 +176,6 @@ bool tree_sync(struct tree *tree, struct error *error) {
     return fsync(tree->file) == 0 || fail_with_code(tree, errno, error);
 }
 
-const char *tree_library_version(void) {
-    return mdb_version(NULL, NULL, NULL);
+const char *tree_library_version() {
+    return mdb_version(nullptr, nullptr, nullptr);
 }

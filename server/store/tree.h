@@ -40,4 +40,4 @@ bool tree_report_damage(struct tree *tree, const char *what, struct error *error
 const char *tree_damage(const struct tree *tree);
 
 /* LMDB's name and version, for people. */
-const char *tree_library_version(void);
+const char *tree_library_version();

@@ -18,7 +18,7 @@ struct update *update_begin(struct generation *generation, struct manifest *mani
                             struct error *error) {
     struct cursor *cursor = cursor_open(generation->tree, true, error);
     if (!cursor)
-        return NULL;
+        return nullptr;
     struct update *update = allocate(1, sizeof *update);
     *update = (struct update){generation, manifest, .cursor = cursor};
     return update;
@@ -74,7 +74,7 @@ bool update_commit(struct update *update, struct error *error) {
     bool committed = cursor_put(update->cursor, manifest, error);
     if (committed) {
         committed = cursor_commit(update->cursor, error);
-        update->cursor = NULL;
+        update->cursor = nullptr;
     }
     update_abort(update);
     return committed;

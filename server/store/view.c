@@ -30,7 +30,7 @@ static bool begin(struct view *view, struct error *error) {
     if (view->cursor)
         return cursor_renew(view->cursor, error);
     view->cursor = cursor_open(view->generation->tree, false, error);
-    return view->cursor != NULL;
+    return view->cursor != nullptr;
 }
 
 /* They hold if no row has changed between their commit and the view's, whichever came first. */
@@ -55,7 +55,7 @@ struct view *generation_view(struct generation *generation, struct error *error)
     view->generation = generation;
     if (!begin(view, error) || !read_manifest(view, error)) {
         view_destroy(view);
-        return NULL;
+        return nullptr;
     }
     take_shortcuts(view);
     generation_hold(generation);
@@ -68,7 +68,7 @@ void view_close(struct view *view) {
     struct generation *generation = view->generation;
     cursor_rest(view->cursor);
     shortcuts_release(view->shortcuts);
-    view->shortcuts = NULL;
+    view->shortcuts = nullptr;
     pthread_mutex_lock(&generation->mutex);
     view->next_resting = generation->resting_views;
     generation->resting_views = view;
@@ -152,7 +152,7 @@ static bool keep_first(void *context, struct slice key, const struct row *row) {
 
 bool view_first_unreadable(struct view *view, struct row *row, struct error *error) {
     *row = (struct row){.kind = ROW_ABSENT};
-    return scan_space(view, SPACE_UNREADABLE, (struct scan){0}, keep_first, row, error);
+    return scan_space(view, SPACE_UNREADABLE, (struct scan){}, keep_first, row, error);
 }
 
 bool view_walk(struct view *view, struct walk *walk, struct error *error) {
@@ -163,7 +163,7 @@ bool view_walk(struct view *view, struct walk *walk, struct error *error) {
         tally_count(&walk->seen, walk->entry, 1);
         return true;
     }
-    walk->entry = (struct entry){0};
+    walk->entry = (struct entry){};
     return memcmp(&walk->seen, &view->manifest.tally, sizeof walk->seen) == 0 ||
            tree_report_damage(view->generation->tree, "its rows do not add up to its digest",
                               error);

@@ -13,7 +13,7 @@ static bool claim_in_source(struct worker *worker, size_t source, const struct p
                             size_t count, struct error *error) {
     const struct stream_options *options = worker->stream->options;
     const char *topic = options->from[source];
-    struct position *offsets = NULL;
+    struct position *offsets = nullptr;
     size_t known = 0;
     bool claimed = true;
     for (size_t i = 0; claimed && i < count; i++) {
@@ -42,7 +42,7 @@ static bool claim_all(struct worker *worker, const struct position *partitions, 
         if (claim_in_source(worker, source, partitions, count, error))
             continue;
         if (error->code == ERROR_INVALID)
-            stream_fail(worker->stream, (struct position){0}, error);
+            stream_fail(worker->stream, (struct position){}, error);
         return false;
     }
     worker->has_partitions = true;
@@ -55,7 +55,7 @@ struct claim *worker_find_claim(struct worker *worker, const char *topic, int32_
          claim++)
         if (claim->next.partition == partition && strcmp(claim->next.topic, topic) == 0)
             return claim;
-    return NULL;
+    return nullptr;
 }
 
 int64_t worker_end_of(const struct worker *worker, const struct claim *claim) {
@@ -152,11 +152,11 @@ bool worker_stop_at_lost_offset(struct worker *worker, struct error *error) {
               lost.offset, lost.partition, lost.topic);
     /* Retention passes many partitions at once, and any of them may be the first to say so. */
     struct position last = worker->last_lost;
-    claim = last.topic ? worker_find_claim(worker, last.topic, last.partition) : NULL;
+    claim = last.topic ? worker_find_claim(worker, last.topic, last.partition) : nullptr;
     bool again = claim && claim->next.offset == last.offset;
     worker->last_lost = lost;
     if (again)
-        stream_fail(worker->stream, (struct position){0}, error);
+        stream_fail(worker->stream, (struct position){}, error);
     return again;
 }
 

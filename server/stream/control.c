@@ -53,12 +53,12 @@ static bool check_partition(struct stream *stream, const char *topic, int32_t pa
 static bool set_paused(struct stream *stream, const char *topic, int32_t partition, bool paused,
                        struct error *error) {
     /* Only the controls change the pauses, so they may read them outside the monitor. */
-    struct pauses changed = {0};
+    struct pauses changed = {};
     if ((topic && !check_partition(stream, topic, partition, error)) ||
         !pauses_change(&stream->pauses, topic, topic ? partition : PARTITION_ALL, paused,
                        stream->pauses_path, &changed, error))
         return false;
-    struct buffer words = {0};
+    struct buffer words = {};
     pauses_describe(&changed, &words);
     log_info(stream->subject, "now paused: %s", words.size ? words.data : "nothing");
     buffer_free(&words);
@@ -89,7 +89,7 @@ static struct position *skip_in_partition(const struct stream *stream, struct po
     for (size_t i = 0; i < stream->skips.size / sizeof at; i++)
         if (skips[i].topic == at.topic && skips[i].partition == at.partition)
             return &skips[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Each partition keeps one, since another may stop the stream before a skip is carried out. */
@@ -132,7 +132,8 @@ static bool check_offset(struct stream *stream, struct consumer *consumer, struc
     struct position *starts =
         consumer_offsets_at(consumer, wanted.topic, TIME_EARLIEST, &start_count, error);
     struct position *ends =
-        starts ? consumer_offsets_at(consumer, wanted.topic, TIME_LATEST, &end_count, error) : NULL;
+        starts ? consumer_offsets_at(consumer, wanted.topic, TIME_LATEST, &end_count, error)
+               : nullptr;
     size_t index = (size_t)wanted.partition;
     bool valid = ends && ((index < start_count && index < end_count) ||
                           fail(error, ERROR_INVALID, "topic %s has no partition %d", wanted.topic,
@@ -219,8 +220,8 @@ bool stream_seek(struct stream *stream, struct start start, const struct positio
                  size_t count, struct error *error) {
     const struct stream_options *options = stream->options;
     struct consumer *consumer =
-        consumer_open(stream->subject, &options->kafka, options->group, NULL, error);
-    struct buffer plan = {0};
+        consumer_open(stream->subject, &options->kafka, options->group, nullptr, error);
+    struct buffer plan = {};
     buffer_append(&plan, positions, count * sizeof *positions);
     bool valid = consumer && (count > 0 ? check_positions(stream, consumer, positions, count, error)
                                         : plan_seek_to(stream, consumer, start, &plan, error));

@@ -11,7 +11,7 @@
 
 void pauses_clear(struct pauses *pauses) {
     free(pauses->rules);
-    *pauses = (struct pauses){0};
+    *pauses = (struct pauses){};
 }
 
 static bool rule_covers(const struct pause_rule *rule, const char *topic, int32_t partition) {
@@ -42,7 +42,7 @@ static struct pause_rule rule_of(const char *topic, int32_t partition, bool paus
 static bool take_line(struct pauses *pauses, char *line) {
     const char *verb = strsep(&line, " ");
     const char *topic = strsep(&line, " ");
-    char *end = NULL;
+    char *end = nullptr;
     long partition = line ? strtol(line, &end, 10) : 0;
     bool paused = strcmp(verb, "pause") == 0;
     if (end == line || *end || (!paused && strcmp(verb, "resume") != 0))
@@ -53,7 +53,7 @@ static bool take_line(struct pauses *pauses, char *line) {
 }
 
 bool pauses_load(struct pauses *pauses, const char *path, struct error *error) {
-    struct buffer text = {0};
+    struct buffer text = {};
     bool loaded =
         file_read(path, LIMIT_CONFIG_BYTES, &text, error) || error->code == ERROR_NOT_FOUND;
     buffer_append_byte(&text, '\0');
@@ -72,7 +72,7 @@ bool pauses_change(const struct pauses *pauses, const char *topic, int32_t parti
             append(changed, &pauses->rules[i]);
     append(changed, &last);
 
-    struct buffer text = {0};
+    struct buffer text = {};
     for (const struct pause_rule *rule = changed->rules;
          rule && rule < changed->rules + changed->count; rule++)
         buffer_printf(&text, "%s %s %d\n", rule->paused ? "pause" : "resume",

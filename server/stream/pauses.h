@@ -12,7 +12,7 @@ struct pauses {
         char topic[256]; /* empty for every topic */
         int32_t partition;
         bool paused;
-    } * rules;
+    } *rules;
     size_t count;
 };
 

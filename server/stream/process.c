@@ -27,7 +27,7 @@ static struct view *fresh_view(struct worker *worker, size_t index, uint64_t *ti
     struct error *why = &worker->hindrance;
     if (*ticket == 0) {
         struct freshness recent = {.max_age_ms = worker->stream->options->freshness_ms};
-        struct view *view = recent.max_age_ms ? table_view(table, recent, why) : NULL;
+        struct view *view = recent.max_age_ms ? table_view(table, recent, why) : nullptr;
         if (view)
             return view;
         *ticket = table_barrier_ticket(table);
@@ -53,7 +53,7 @@ static enum delivery send_dead_letter(struct worker *worker, const struct record
         {SLICE("__streams.errors.partition"), slice_of(partition)},
         {SLICE("__streams.errors.offset"), slice_of(offset)},
     };
-    struct buffer headers = {0};
+    struct buffer headers = {};
     buffer_append(&headers, record->headers, record->header_count * sizeof *added);
     buffer_append(&headers, added, sizeof added);
     struct record letter = *record;

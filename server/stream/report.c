@@ -17,13 +17,13 @@ void worker_count_verdicts(struct worker *worker) {
         worker->uncounted_unknowns[step] = 0;
     }
     monitor_leave(&stream->monitor);
-    worker->uncounted = (struct stream_figures){0};
+    worker->uncounted = (struct stream_figures){};
 }
 
 void worker_explain_waiting(struct worker *worker) {
     const char *trouble = consumer_trouble(worker->consumer);
     const char *group = worker->stream->options->group;
-    struct error now = {0};
+    struct error now = {};
     if (!worker->has_partitions)
         error_set(&now, ERROR_NOT_READY, "joining group %s%s%s", group, trouble ? ": " : "",
                   trouble ? trouble : "");

@@ -73,13 +73,13 @@ static struct position *begin_at_start(struct consumer *consumer,
             error, ERROR_INVALID,
             "group %s has no offset in topic %s, and start is none; `ktable seek` gives it one",
             options->group, topic);
-        return NULL;
+        return nullptr;
     }
     struct position *positions = start_offsets(consumer, topic, options->start, count, error);
     if (positions && commit_positions(consumer, options, positions, *count, identity, error))
         return positions;
     free(positions);
-    return NULL;
+    return nullptr;
 }
 
 struct position *resume_offsets(struct consumer *consumer, const struct stream_options *options,
@@ -91,7 +91,7 @@ struct position *resume_offsets(struct consumer *consumer, const struct stream_o
     if (found > 0 || (found == 0 && options->start.kind == START_EARLIEST))
         return positions;
     free(positions);
-    return found == 0 ? begin_at_start(consumer, options, topic, identity, count, error) : NULL;
+    return found == 0 ? begin_at_start(consumer, options, topic, identity, count, error) : nullptr;
 }
 
 bool check_none_left_out(struct consumer *consumer, const struct stream_options *options,

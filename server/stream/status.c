@@ -24,7 +24,7 @@ static bool all_paused(const struct stream *stream) {
 static bool waits_for_a_table(const struct stream *stream, struct buffer *reason) {
     for (size_t i = 0; i < stream->table_count; i++) {
         struct error why;
-        struct view *view = table_view(stream->tables[i], (struct freshness){0}, &why);
+        struct view *view = table_view(stream->tables[i], (struct freshness){}, &why);
         view_close(view);
         if (!view) {
             buffer_printf(reason, "%s", why.text);
@@ -56,7 +56,7 @@ static enum stream_state state_of(const struct stream *stream, struct buffer *re
 }
 
 void stream_status(struct stream *stream, struct stream_status *status) {
-    struct buffer reason = {0};
+    struct buffer reason = {};
     monitor_enter(&stream->monitor);
     status->state = state_of(stream, &reason);
     struct stream_figures *figures = &status->figures;

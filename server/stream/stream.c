@@ -11,7 +11,7 @@
 static struct token instance_token(const char *subject, const char *folder) {
     char *path = text_of("%s/instance", folder);
     struct token token = random_token();
-    struct buffer stored = {0};
+    struct buffer stored = {};
     struct error error;
     size_t size = strlen(token.text);
     bool read = file_read(path, size, &stored, &error);
@@ -64,7 +64,7 @@ struct stream *stream_open(const struct stream_options *options, struct table *c
         stream->tables[i] = tables[i];
     if (!pauses_load(&stream->pauses, stream->pauses_path, error)) {
         stream_free(stream);
-        return NULL;
+        return nullptr;
     }
     if (stream->pauses.count)
         log_info(stream->subject, "is still paused; `ktable resume %s` ends that", options->name);
@@ -94,8 +94,8 @@ void stream_stop(struct stream *stream) {
 void stream_close(struct stream *stream) {
     stream_stop(stream);
     for (int64_t i = 0; i < stream->options->threads; i++)
-        pthread_join(stream->reports[i].thread, NULL);
-    pthread_join(stream->watcher, NULL);
+        pthread_join(stream->reports[i].thread, nullptr);
+    pthread_join(stream->watcher, nullptr);
     stream_free(stream);
 }
 

@@ -21,7 +21,7 @@ static void begin_new_edition(struct stream *stream) {
 static bool watch(struct stream *stream, struct probe *probe, const char *topic,
                   struct topic_facts *published, struct error *error) {
     /* Only this thread changes what is published, so it may read that outside the monitor. */
-    struct topic_facts facts = {0};
+    struct topic_facts facts = {};
     topic_facts_copy(&facts, published);
     bool answered = probe_survey(probe, topic, &facts, error);
     bool missing = !answered && error->code == ERROR_NOT_FOUND;
@@ -59,12 +59,12 @@ void *watcher_run(void *argument) {
     struct stream *stream = argument;
     struct probe *probe = probe_new(stream->subject, &stream->options->kafka, PROBE_FOR_STREAM);
     for (bool stopping = false; !stopping;) {
-        struct error error = {0};
+        struct error error = {};
         bool answered = watch_all(stream, probe, &error);
         monitor_enter(&stream->monitor);
         if (!answered && strcmp(error.text, stream->topic_trouble.text) != 0)
             log_warning(stream->subject, "%s", error.text);
-        stream->topic_trouble = answered ? (struct error){0} : error;
+        stream->topic_trouble = answered ? (struct error){} : error;
         stream->topics_exist |= answered;
         monitor_notify(&stream->monitor);
         int64_t due_ms = clock_steady_ms() + (answered ? WATCH_MS : RETRY_MS);
@@ -74,5 +74,5 @@ void *watcher_run(void *argument) {
         monitor_leave(&stream->monitor);
     }
     probe_free(probe);
-    return NULL;
+    return nullptr;
 }

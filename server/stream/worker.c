@@ -44,7 +44,7 @@ static void choose_instance_id(struct worker *worker) {
 static bool open_consumer(struct worker *worker, struct error *error) {
     const struct stream_options *options = worker->stream->options;
     bool joins = stream_joins_group(options);
-    const char *id = joins ? worker->instance_id : NULL;
+    const char *id = joins ? worker->instance_id : nullptr;
     worker->consumer =
         consumer_open(worker->stream->subject, &options->kafka, options->group, id, error);
     return worker->consumer &&
@@ -62,7 +62,7 @@ static bool open_producer(struct worker *worker, struct error *error) {
         .topic_count = SINK_COUNT,
         .partition_count = worker->sink_partitions,
         .batch_bytes = LIMIT_MESSAGE_BYTES,
-        .transactional_id = stream->options->exactly_once ? transactional_id : NULL,
+        .transactional_id = stream->options->exactly_once ? transactional_id : nullptr,
         .transaction_ms = stream->options->commit_interval_ms,
     };
     for (size_t i = 0; i < SINK_COUNT; i++)
@@ -74,17 +74,17 @@ static bool open_producer(struct worker *worker, struct error *error) {
     free(name);
     if (worker->producer)
         producer_narrow_queue(worker->producer, worker->queue_halvings);
-    return worker->producer != NULL;
+    return worker->producer != nullptr;
 }
 
 /* Only a member can leave, so it joins first. Leaves the monitor meanwhile. */
 static void give_up_place(struct worker *worker) {
     struct monitor *monitor = &worker->stream->monitor;
     monitor_leave(monitor);
-    if (open_consumer(worker, &(struct error){0}))
+    if (open_consumer(worker, &(struct error){}))
         consumer_leave(worker->consumer, JOIN_WAIT_MS);
     consumer_close(worker->consumer);
-    worker->consumer = NULL;
+    worker->consumer = nullptr;
     monitor_enter(monitor);
     worker->report->keeps_place = false;
     monitor_notify(monitor);
@@ -194,7 +194,7 @@ static void end_session(struct worker *worker, bool failed) {
     worker->claim_count = 0;
     worker->has_partitions = worker->unflushed = false;
     worker->verdicts_since_commit = 0;
-    worker->uncounted = (struct stream_figures){0};
+    worker->uncounted = (struct stream_figures){};
     memset(worker->uncounted_unknowns, 0,
            pipeline_step_count(stream->options->pipeline) * sizeof(int64_t));
     if (!failed)
@@ -202,13 +202,13 @@ static void end_session(struct worker *worker, bool failed) {
     worker_report(worker); /* first, since closing can take seconds */
 
     if (worker->producer)
-        producer_abort(worker->producer, &(struct error){0}); /* else its time-out does */
+        producer_abort(worker->producer, &(struct error){}); /* else its time-out does */
     if (worker->consumer && is_member && leaves)
         consumer_leave(worker->consumer, join_wait_ms);
     producer_close(worker->producer);
     consumer_close(worker->consumer);
-    worker->producer = NULL;
-    worker->consumer = NULL;
+    worker->producer = nullptr;
+    worker->consumer = nullptr;
 
     monitor_enter(&stream->monitor);
     worker->report->in_session = false;
@@ -256,12 +256,12 @@ static void worker_free(struct worker *worker) {
 void *worker_run(void *report) {
     struct worker *worker = worker_new(report);
     while (await_session(worker)) {
-        struct error error = {0};
+        struct error error = {};
         bool failed = !run_session(worker, &error);
         if (failed)
             note_failure(worker, &error);
         end_session(worker, failed);
     }
     worker_free(worker);
-    return NULL;
+    return nullptr;
 }

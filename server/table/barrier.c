@@ -116,7 +116,7 @@ static void run_round(struct prober *prober) {
                                                          &round->facts, &error);
     monitor_enter(&table->monitor);
 
-    table_note_trouble(table, &table->probe_trouble, answered ? NULL : &error);
+    table_note_trouble(table, &table->probe_trouble, answered ? nullptr : &error);
     if (answered)
         accept_round(prober, rebuilds_before);
     prober->retry_ms = answered ? 0 : MIN(LONGEST_RETRY_MS, 2 * prober->retry_ms + LEAST_PAUSE_MS);
@@ -137,5 +137,5 @@ void *prober_run(void *argument) {
     probe_free(prober.probe);
     topic_facts_clear(&prober.round.facts);
     manifest_clear(&prober.before);
-    return NULL;
+    return nullptr;
 }

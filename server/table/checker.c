@@ -22,7 +22,7 @@ static void *check(void *argument) {
     else if (error.code == ERROR_SYSTEM)
         log_warning(checker->subject, "cannot check its file: %s", error.text);
     generation_release(checker->generation);
-    return NULL;
+    return nullptr;
 }
 
 struct checker *checker_start(const char *subject, struct generation *generation) {
@@ -37,6 +37,6 @@ void checker_end(struct checker *checker) {
     if (!checker)
         return;
     checker->cancelled = true;
-    pthread_join(checker->thread, NULL);
+    pthread_join(checker->thread, nullptr);
     free(checker);
 }

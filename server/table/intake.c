@@ -92,7 +92,7 @@ bool writer_decode(struct writer *writer, change_sink *sink, void *context, stru
     monitor_enter(&writer->table->monitor);
     writer->table->records_read += (int64_t)count;
     if (count)
-        table_note_trouble(writer->table, &writer->table->writer_trouble, NULL);
+        table_note_trouble(writer->table, &writer->table->writer_trouble, nullptr);
     monitor_leave(&writer->table->monitor);
     return true;
 }

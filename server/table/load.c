@@ -11,7 +11,7 @@
 enum { FETCH_WAIT_MS = 10, PROGRESS_LOG_MS = 2000 };
 
 /* Of the time that a load takes; the rest is for writing. */
-#define READING_SHARE 0.65
+constexpr double READING_SHARE = 0.65;
 
 struct load {
     struct writer *writer;
@@ -45,7 +45,7 @@ static bool add_to_builder(void *builder, const struct row_change *change, struc
 /* The ends stay those first seen, but a topic that is no longer the same must end the wait. */
 static bool read_to_the_ends(struct load *load, struct builder *builder, struct error *error) {
     struct writer *writer = load->writer;
-    struct topic_facts target = {0};
+    struct topic_facts target = {};
     topic_facts_copy(&target, &writer->round.facts);
     bool going = true;
     for (int64_t lag = load->size; going && lag > 0;) {
@@ -75,7 +75,7 @@ static bool report_writing(void *context, int64_t bytes_written, struct error *e
 
 bool writer_merge(struct writer *writer, struct builder *builder, struct build_plan plan,
                   struct error *error) {
-    struct view_entries base = {0};
+    struct view_entries base = {};
     if (writer->generation) {
         base.view = generation_view(writer->generation, error);
         if (!base.view)
@@ -88,7 +88,7 @@ bool writer_merge(struct writer *writer, struct builder *builder, struct build_p
     bool built = builder_finish(builder, &plan, error);
     view_close(base.view);
 
-    struct generation *generation = built ? generation_open(writer->table->folder, error) : NULL;
+    struct generation *generation = built ? generation_open(writer->table->folder, error) : nullptr;
     if (!generation) {
         writer->manifest.tally = before;
         return false;

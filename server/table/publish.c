@@ -49,5 +49,5 @@ void writer_take_up(struct writer *writer, struct generation *generation) {
     checker_end(writer->checker);
     generation_release(writer->generation);
     writer->generation = generation;
-    writer->checker = generation ? checker_start(writer->table->subject, generation) : NULL;
+    writer->checker = generation ? checker_start(writer->table->subject, generation) : nullptr;
 }

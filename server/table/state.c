@@ -150,11 +150,11 @@ static bool fresh_enough(const struct table *table, const struct view *view,
 
 struct view *table_view(struct table *table, struct freshness freshness, struct error *error) {
     monitor_enter(&table->monitor);
-    struct view *view = table->generation ? generation_view(table->generation, error) : NULL;
+    struct view *view = table->generation ? generation_view(table->generation, error) : nullptr;
     bool unreadable = table->generation && !view && !generation_damage(table->generation);
     if (unreadable || !fresh_enough(table, view, freshness, error)) {
         view_close(view);
-        view = NULL;
+        view = nullptr;
     }
     monitor_leave(&table->monitor);
     return view;
@@ -162,7 +162,7 @@ struct view *table_view(struct table *table, struct freshness freshness, struct 
 
 struct view *table_view_as_is(struct table *table, uint64_t ticket, struct error *error) {
     monitor_enter(&table->monitor);
-    struct view *view = NULL;
+    struct view *view = nullptr;
     if (table->generation && table->confirmed_round >= ticket)
         view = generation_view(table->generation, error);
     else

@@ -14,7 +14,7 @@ char *table_folder(const char *state_dir, const char *name) {
 
 static void withdraw_generation(struct table *table) {
     generation_release(table->generation);
-    table->generation = NULL;
+    table->generation = nullptr;
     manifest_clear(&table->manifest);
 }
 
@@ -39,7 +39,7 @@ void table_rebuild(struct table *table) {
 
 bool table_publish(struct table *table, struct generation *generation, struct error *error) {
     struct view *view = generation_view(generation, error);
-    struct row row = {0};
+    struct row row = {};
     bool readable = view && (view_manifest(view)->tally.unreadable_keys == 0 ||
                              view_first_unreadable(view, &row, error));
     if (readable) {
@@ -88,7 +88,7 @@ struct table *table_open(const struct table_options *options, const char *state_
     monitor_init(&table->monitor);
     if (!adopt_stored_rows(table, error)) {
         table_free(table);
-        return NULL;
+        return nullptr;
     }
     /* Being unconfirmed is how every start begins, and no news. */
     if (!table->rebuilds)
@@ -109,8 +109,8 @@ void table_stop(struct table *table) {
 
 void table_close(struct table *table) {
     table_stop(table);
-    pthread_join(table->writer, NULL);
-    pthread_join(table->prober, NULL);
+    pthread_join(table->writer, nullptr);
+    pthread_join(table->prober, nullptr);
     table_free(table);
 }
 

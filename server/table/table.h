@@ -8,7 +8,7 @@
 #include "pipeline/row_decoder.h"
 #include "store/view.h"
 
-#define TABLE_UNSET (-1)
+constexpr int TABLE_UNSET = -1;
 
 struct table_options {
     const char *name; /* safe as a folder's name */

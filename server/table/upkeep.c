@@ -15,7 +15,7 @@ enum {
     CHECKED_ENTRIES_PER_MS = 100, /* on average: a small share of one core */
     REWRITE_REST = 10,            /* times as long as it took */
 };
-#define LOOSE_RATIO 1.5
+constexpr double LOOSE_RATIO = 1.5;
 
 static bool commit_unless_idle(struct writer *writer, struct update *update, bool changed,
                                struct error *error) {

@@ -6,7 +6,7 @@ enum { WAIT_SLICE_MS = 1000 };
 
 bool writer_is_wanted(const struct writer *writer, struct error *error) {
     struct table *table = writer->table;
-    const char *damage = table->generation ? generation_damage(table->generation) : NULL;
+    const char *damage = table->generation ? generation_damage(table->generation) : nullptr;
     if (damage) {
         error_set(error, ERROR_DAMAGED, "its file is damaged: %s", damage);
         table_begin_rebuild(table, error->text);
@@ -25,7 +25,7 @@ bool writer_may_go_on(struct writer *writer, struct error *error) {
 void writer_pause(struct writer *writer, int64_t pause_ms) {
     int64_t deadline_ms = clock_steady_ms() + pause_ms;
     monitor_enter(&writer->table->monitor);
-    while (writer_is_wanted(writer, &(struct error){0}) &&
+    while (writer_is_wanted(writer, &(struct error){}) &&
            monitor_wait_until(&writer->table->monitor, deadline_ms))
         continue;
     monitor_leave(&writer->table->monitor);

@@ -26,7 +26,7 @@ static uint64_t return_to_last_commit(struct writer *writer) {
     writer->rebuilds = table->rebuilds;
     bool kept = writer->generation == table->generation;
     struct generation *generation =
-        !kept && table->generation ? generation_hold(table->generation) : NULL;
+        !kept && table->generation ? generation_hold(table->generation) : nullptr;
     uint64_t ticket = table->survey_wanted = barrier_want_round(table);
     monitor_leave(&table->monitor);
     if (!kept)
@@ -122,9 +122,9 @@ static bool commit_batch(struct writer *writer, struct error *error) {
 /* With a reader of its own, since librdkafka's threads take the pace of whoever starts them. */
 static bool load_in_bulk(void *argument, struct error *error) {
     struct writer *writer = argument;
-    set_reader(writer, NULL);
+    set_reader(writer, nullptr);
     bool loaded = read_every_partition(writer, error) && writer_load(writer, error);
-    set_reader(writer, NULL);
+    set_reader(writer, nullptr);
     return loaded;
 }
 
@@ -179,18 +179,18 @@ void *writer_run(void *argument) {
     while (!is_stopping(table)) {
         struct error error;
         run_session(&writer, &error);
-        set_reader(&writer, NULL);
-        if (writer_may_go_on(&writer, &(struct error){0}))
+        set_reader(&writer, nullptr);
+        if (writer_may_go_on(&writer, &(struct error){}))
             report_failure(&writer, &error);
     }
     if (writer.generation)
-        writer_store_confirmation(&writer, &(struct error){0});
-    writer_take_up(&writer, NULL);
+        writer_store_confirmation(&writer, &(struct error){});
+    writer_take_up(&writer, nullptr);
     buffer_free(&writer.sweep_place);
     patience_free(&writer.patience);
     topic_facts_clear(&writer.round.facts);
     manifest_clear(&writer.manifest);
     batch_free(writer.batch);
     row_decoder_free(writer.decoder);
-    return NULL;
+    return nullptr;
 }

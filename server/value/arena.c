@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -16,7 +15,7 @@ struct arena_block {
 
 static void add_block(struct arena *arena, size_t size) {
     size_t capacity = MAX(size, arena->newest ? 2 * arena->newest->capacity : FIRST_BLOCK_BYTES);
-    struct arena_block *block = reallocate(NULL, 1, sizeof *block + capacity);
+    struct arena_block *block = reallocate(nullptr, 1, sizeof *block + capacity);
     block->older = arena->newest;
     block->capacity = capacity;
     *arena = (struct arena){.newest = block};
@@ -50,5 +49,5 @@ void arena_reset(struct arena *arena) {
 void arena_free(struct arena *arena) {
     arena_reset(arena);
     free(arena->newest);
-    arena->newest = NULL;
+    arena->newest = nullptr;
 }

@@ -9,7 +9,7 @@ struct arena {
 };
 
 /* Aligned for any struct, and not zeroed. It never moves. */
-__attribute__((returns_nonnull)) void *arena_take(struct arena *arena, size_t size);
+[[gnu::returns_nonnull]] void *arena_take(struct arena *arena, size_t size);
 
 /* The copy is followed by a NUL. */
 struct slice arena_copy(struct arena *arena, struct slice bytes);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <endian.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -20,8 +19,8 @@ static inline const char *json_find_special_in_name(const char *at, const char *
 }
 
 /* The same for any text. */
-__attribute__((always_inline)) static inline const char *json_find_special(const char *at,
-                                                                           const char *end) {
+[[gnu::always_inline]] static inline const char *json_find_special(const char *at,
+                                                                   const char *end) {
     for (byte_vector bytes; end - at >= (long)sizeof bytes; at += sizeof bytes) {
         memcpy(&bytes, at, sizeof bytes);
         word_vector special = (word_vector)((bytes < ' ') | (bytes == '"') | (bytes == '\\'));

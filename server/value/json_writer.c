@@ -61,9 +61,8 @@ static bool write_scalar(struct buffer *json, const struct value *scalar) {
 
 static bool write_next(struct buffer *json, struct slice *rest, int depth);
 
-__attribute__((flatten)) static bool write_members(struct buffer *json, struct slice *rest,
-                                                   size_t children, const struct name_set *left_out,
-                                                   int depth) {
+[[gnu::flatten]] static bool write_members(struct buffer *json, struct slice *rest, size_t children,
+                                           const struct name_set *left_out, int depth) {
     for (; children; children -= 2) {
         struct value name;
         size_t none = 0;
@@ -105,7 +104,7 @@ static bool write_next(struct buffer *json, struct slice *rest, int depth) {
 
     bool is_object = value.kind == VALUE_OBJECT;
     buffer_append_byte(json, is_object ? '{' : '[');
-    bool written = is_object ? write_members(json, rest, children, NULL, depth + 1)
+    bool written = is_object ? write_members(json, rest, children, nullptr, depth + 1)
                              : write_items(json, rest, children, depth + 1);
     json_close(json, is_object ? '}' : ']');
     return written;

@@ -67,5 +67,5 @@ void name_set_reset(struct name_set *set, size_t expected) {
 void name_set_free(struct name_set *set) {
     free(set->names);
     free(set->slots);
-    *set = (struct name_set){0};
+    *set = (struct name_set){};
 }

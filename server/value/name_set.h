@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 /* So few names are compared one by one sooner than hashed. */
-#define NAME_SET_FEW 10
+constexpr int NAME_SET_FEW = 10;
 
-#define NAME_ABSENT SIZE_MAX
+constexpr size_t NAME_ABSENT = SIZE_MAX;
 
 struct name_set {
     struct slice *names;

@@ -3,10 +3,11 @@
 #include "base/memory.h"
 
 #include <math.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 /* Exponents stop growing here, far beyond the length of any run of digits. */
-#define EXPONENT_CEILING (INT64_MAX / 100)
+constexpr int64_t EXPONENT_CEILING = INT64_MAX / 100;
 
 /* sign * 0.DIGITS * 10^exponent. The digits have no zero at either end, but may hold the point. */
 struct decimal {
@@ -63,7 +64,7 @@ static bool decimal_parse(struct slice text, struct decimal *decimal) {
     while (first < last && (last[-1] == '0' || last[-1] == '.'))
         last--;
     exponent += point - first + (first > point);
-    *decimal = first < last ? (struct decimal){sign, first, last, exponent} : (struct decimal){0};
+    *decimal = first < last ? (struct decimal){sign, first, last, exponent} : (struct decimal){};
     return valid;
 }
 
@@ -141,7 +142,7 @@ double number_to_real(const struct value *number) {
     char *text = size < sizeof room ? room : allocate(size + 1, 1);
     memcpy(text, number->bytes.data, size);
     text[size] = '\0';
-    double real = strtod(text, NULL);
+    double real = strtod(text, nullptr);
     if (text != room)
         free(text);
     return real;
@@ -161,15 +162,15 @@ bool number_whole_part(const struct value *number, struct whole_part *whole) {
     struct decimal decimal = decimal_of(number, &room);
     uint64_t magnitude = 0;
     for (int64_t place = 0; place < decimal.exponent; place++)
-        if (__builtin_mul_overflow(magnitude, 10, &magnitude) ||
-            __builtin_add_overflow(magnitude, take_digit(&decimal), &magnitude))
+        if (ckd_mul(&magnitude, magnitude, 10) ||
+            ckd_add(&magnitude, magnitude, take_digit(&decimal)))
             return false;
     *whole = (struct whole_part){decimal.sign < 0, decimal.digits == decimal.end, magnitude};
     return true;
 }
 
 bool whole_part_to_integer(struct whole_part whole, int64_t *integer) {
-    return !__builtin_mul_overflow(whole.magnitude, whole.negative ? -1 : 1, integer);
+    return !ckd_mul(integer, whole.magnitude, whole.negative ? -1 : 1);
 }
 
 bool number_to_integer(const struct value *number, int64_t *integer) {

@@ -21,13 +21,13 @@ static bool take_unsigned(struct slice *rest, size_t width, uint64_t *number) {
 }
 
 static bool take_text(struct slice *rest, size_t size, struct value *value) {
-    *value = value_text((struct slice){0});
+    *value = value_text((struct slice){});
     return take_bytes(rest, size, &value->bytes);
 }
 
 static bool take_digits(struct slice *rest, size_t size, struct value *value) {
     uint64_t extension = 0;
-    *value = value_digits((struct slice){0});
+    *value = value_digits((struct slice){});
     return take_unsigned(rest, 1, &extension) && extension == PACKED_DIGITS_EXTENSION &&
            take_bytes(rest, size, &value->bytes);
 }

@@ -36,7 +36,7 @@ static void pack_text(struct buffer *packed, struct slice text) {
 }
 
 /* Flattened, so that msgpack-c's writes through a pointer become plain stores. */
-__attribute__((flatten)) void pack_scalar(struct buffer *packed, const struct value *scalar) {
+[[gnu::flatten]] void pack_scalar(struct buffer *packed, const struct value *scalar) {
     msgpack_packer out = {packed, append};
     int64_t integer = 0;
     if (scalar->kind == VALUE_TEXT) {
@@ -86,7 +86,7 @@ void packer_open(struct packer *packer, enum value_kind kind) {
     packer->depth++;
 }
 
-__attribute__((flatten)) void packer_member(struct packer *packer, struct slice name) {
+[[gnu::flatten]] void packer_member(struct packer *packer, struct slice name) {
     size_t start = packer->packed.size;
     pack_text(&packer->packed, name);
     struct member *member = (void *)buffer_reserve(&packer->members, sizeof *member);

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define TIMESTAMP_NONE (-1)
+constexpr int TIMESTAMP_NONE = -1;
 
 struct header {
     struct slice name;

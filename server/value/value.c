@@ -56,7 +56,7 @@ static struct slice spell_real(double real, struct spelling *room) {
     size_t size = 0;
     for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
         size = (size_t)snprintf(room->bytes, sizeof room->bytes, "%.*g", precision, real);
-        if (strtod(room->bytes, NULL) == real)
+        if (strtod(room->bytes, nullptr) == real)
             break;
     }
     if (!strpbrk(room->bytes, ".e")) {

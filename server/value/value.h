@@ -17,7 +17,12 @@ enum value_kind {
 };
 
 /* Why a value is null, from the most harmless to the most suspect. */
-enum null_cause { NULL_NO_ROW = -1, NULL_STATED, NULL_MISSING };
+enum null_cause {
+    NULL_NO_ROW = -1,
+    NULL_STATED,
+    NULL_MISSING,
+    NULL_NONE, /* no value has it: as a threshold, it lets every null by */
+};
 
 struct value {
     enum value_kind kind;
@@ -37,7 +42,7 @@ static inline struct value value_of(enum value_kind kind, struct slice bytes) {
 }
 
 static inline struct value value_null(enum null_cause cause) {
-    struct value value = value_of(VALUE_NULL, (struct slice){0});
+    struct value value = value_of(VALUE_NULL, (struct slice){});
     value.cause = cause;
     return value;
 }
@@ -49,13 +54,13 @@ static inline struct value value_boolean(bool boolean) {
 }
 
 static inline struct value value_integer(int64_t integer) {
-    struct value value = value_of(VALUE_INTEGER, (struct slice){0});
+    struct value value = value_of(VALUE_INTEGER, (struct slice){});
     value.integer = integer;
     return value;
 }
 
 static inline struct value value_real(double real) {
-    struct value value = value_of(VALUE_REAL, (struct slice){0});
+    struct value value = value_of(VALUE_REAL, (struct slice){});
     value.real = real;
     return value;
 }

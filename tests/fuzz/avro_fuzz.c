@@ -9,11 +9,11 @@
 static void read_record(const struct avro_type *type, struct slice record, struct arena *arena) {
     static const struct picks everything = {.rest = REST_TO_READ};
     struct picker picker;
-    struct buffer room = {0};
+    struct buffer room = {};
     struct error error;
     picker_init(&picker, &everything);
     if (avro_read(type, record, &picker.sink, &room, &error)) {
-        struct buffer json = {0};
+        struct buffer json = {};
         struct value reread;
         picker_finish(&picker);
         require(json_write_sorted(&json, &picker.root, arena));
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!newline)
         return 0;
     struct slice schema = {text, (size_t)(newline - text)};
-    struct arena arena = {0};
+    struct arena arena = {};
     struct error error;
     const struct avro_type *type = avro_compile(schema, &arena, &error);
     if (type)

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
 
     log_configure(LEVEL_ERROR, LOG_AS_TEXT);
-    struct error error = {0};
+    struct error error = {};
     struct config *config =
         config_parse("fuzzed", (struct slice){size ? (const char *)data : "", size}, scope, &error);
     if (!config && !slice_starts_with(slice_of(error.text), SLICE("fuzzed")))

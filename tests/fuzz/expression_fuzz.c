@@ -24,7 +24,7 @@ static void run(const struct pipeline *pipeline) {
     const struct verdict *verdict =
         pipeline_run(runner, &record, &(struct row_source){.find = find});
     struct slice output = verdict->output.value;
-    struct arena arena = {0};
+    struct arena arena = {};
     struct value value;
     struct error error;
     require(verdict->outcome != OUTCOME_LATER);
@@ -38,14 +38,14 @@ static void run(const struct pipeline *pipeline) {
 
 static void try_as(const char *name, const char *text) {
     struct setting secret = {"pii", SECRET, .line = 1};
-    struct compile_scope scope = {(const char *[]){"t", "none"}, 2, {&secret, 1}, NULL};
+    struct compile_scope scope = {(const char *[]){"t", "none"}, 2, {&secret, 1}, nullptr};
     struct setting settings[] = {
         {"join", "t on 1", .line = 1},
         {"join", "none on 1", .line = 2},
         {"keep_if", "t is not null and none is null", .line = 3},
         {name, text, .line = 4},
     };
-    const struct setting *fault = NULL;
+    const struct setting *fault = nullptr;
     struct error error;
     struct pipeline *pipeline =
         pipeline_compile((struct settings){settings, COUNT_OF(settings)}, &scope, &fault, &error);

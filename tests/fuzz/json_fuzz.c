@@ -14,7 +14,7 @@ static struct picks picks[3] = {
 static struct picker whole, picked, copied, again;
 static struct buffer first, second, row;
 
-static void set_up(void) {
+static void set_up() {
     reader = json_reader_new();
     for (int i = 0; i < 3; i++) {
         name_set_add(&picks[i].fields, SLICE("a"));
@@ -47,7 +47,7 @@ static void require_round_trip(const struct value *value) {
     require_same(value, &stored);
     require(stored_row_to_wire(stored_row_encode(value, &row), &second));
 
-    struct buffer json = {0};
+    struct buffer json = {};
     require(json_write(&json, &stored) &&
             json_read(reader, buffer_slice(&json), &whole.sink, &error));
     picker_finish(&whole);
@@ -56,11 +56,11 @@ static void require_round_trip(const struct value *value) {
 }
 
 /* The members that `*` copies must read back as the object that was read whole. */
-static void require_same_copy(void) {
-    struct buffer json = {0};
+static void require_same_copy() {
+    struct buffer json = {};
     struct error error;
     buffer_append_byte(&json, '{');
-    picker_write_members(&copied, &(struct name_set){0}, &json);
+    picker_write_members(&copied, &(struct name_set){}, &json);
     json_close(&json, '}');
     require(!memchr(json.data, '\n', json.size));
     require(json_read(reader, buffer_slice(&json), &again.sink, &error));
@@ -72,7 +72,7 @@ static void require_same_copy(void) {
 /* Within a field that is not wanted, the text meets the short cut past yajl. Unless it holds
  * a lone surrogate, it must be judged there just as yajl judges it. */
 static void require_same_judgement(struct slice text) {
-    struct buffer message = {0};
+    struct buffer message = {};
     struct error error;
     buffer_printf(&message, "{\"unwanted\":");
     buffer_append_slice(&message, text);

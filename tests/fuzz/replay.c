@@ -7,7 +7,7 @@
 #include <glob.h>
 
 static void replay(const char *path) {
-    struct buffer seed = {0};
+    struct buffer seed = {};
     struct error error;
     puts(path);
     require(file_read(path, LIMIT_MESSAGE_BYTES, &seed, &error));
@@ -21,7 +21,7 @@ int main(int argc, char **argv) {
     require(argc == 2);
     char *pattern = text_of("%s/*", argv[1]);
     glob_t seeds;
-    require(glob(pattern, 0, NULL, &seeds) == 0);
+    require(glob(pattern, 0, nullptr, &seeds) == 0);
     for (size_t i = 0; i < seeds.gl_pathc; i++)
         replay(seeds.gl_pathv[i]);
     globfree(&seeds);

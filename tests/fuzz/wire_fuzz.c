@@ -36,15 +36,15 @@ static void read_every_way(struct ktable_bytes message) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct ktable_bytes all = {(const char *)data, size};
     size_t at_once = 0, one_by_one = 0;
-    enum wire_status status = wire_frame(&(struct wire_framer){0}, all, LIMIT, &at_once);
+    enum wire_status status = wire_frame(&(struct wire_framer){}, all, LIMIT, &at_once);
 
-    struct wire_framer framer = {0};
+    struct wire_framer framer = {};
     enum wire_status stepped = WIRE_INCOMPLETE;
     for (size_t arrived = 0; arrived <= size && stepped == WIRE_INCOMPLETE; arrived++)
         stepped = wire_frame(&framer, (struct ktable_bytes){all.data, arrived}, LIMIT, &one_by_one);
     require(stepped == status && one_by_one == at_once && at_once <= LIMIT);
 
-    wire_read_request(all, &(struct wire_request){0});
+    wire_read_request(all, &(struct wire_request){});
     if (status == WIRE_OK) {
         all.size = at_once;
         require_tokens_fill(all);

@@ -15,7 +15,7 @@ static const struct schema *find(void *context, uint32_t id, struct error *error
         return schemas[id];
     else
         error_set(error, ERROR_NOT_FOUND, "no such schema");
-    return NULL;
+    return nullptr;
 }
 
 /* Definitions are parted by semicolons. */
@@ -143,7 +143,7 @@ Test(registry, being_away_is_never_the_records_fault) {
     registry_away = true;
     assert_is(avro("'int'", FRAMED("\2")), "later: the registry is away");
     table("key_format = avro");
-    assert_is(decode(FRAMED("\2"), (struct slice){0}), "later: the registry is away");
+    assert_is(decode(FRAMED("\2"), (struct slice){}), "later: the registry is away");
     stream("value_format = avro");
     assert_is(run_bytes(SLICE("k"), FRAMED("\2")), "undecided: the registry is away");
     assert_holds(run_bytes(SLICE("k"), SLICE("\0\x80\0\0\0\2")), "the registry does not have");

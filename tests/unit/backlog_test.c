@@ -7,7 +7,7 @@ static struct backlog backlog;
 static struct buffer spare;
 static size_t added, taken;
 
-static void release(void) {
+static void release() {
     buffer_free(&backlog.buffer);
     buffer_free(&spare);
 }

@@ -28,15 +28,15 @@ static void *follow_script(void *unused) {
         step += hang_up;
         int number = *step - '0';
         if (number == accepted)
-            connections[accepted++] = accept(listener, NULL, NULL);
-        char request[100] = {0};
+            connections[accepted++] = accept(listener, nullptr, nullptr);
+        char request[100] = {};
         recv(connections[number], request, sizeof request, 0);
         if (hang_up)
             close(connections[number]);
         else
             send(connections[number], (uint8_t[]){0x94, 1, request[ID_AT], 0xc0, number}, 5, 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void start(const char *steps) {
@@ -45,11 +45,11 @@ static void start(const char *steps) {
     listener = socket(AF_UNIX, SOCK_STREAM, 0);
     cr_assert(bind(listener, &address, sizeof address) == 0 && listen(listener, 1) == 0);
     script = steps;
-    pthread_detach(thread_start("script", follow_script, NULL));
+    pthread_detach(thread_start("script", follow_script, nullptr));
     client = ktable_open(address.sun_path);
 }
 
-static void finish(void) {
+static void finish() {
     ktable_close(client);
     unlink(address.sun_path);
     rmdir(folder);
@@ -57,7 +57,7 @@ static void finish(void) {
 
 TestSuite(client, .fini = finish);
 
-static int get(void) {
+static int get() {
     struct ktable_row row = ktable_get(client, "t", ktable_text("k"), 0);
     return row.answer == KTABLE_FOUND ? row.value.data[0] : HUNG_UP;
 }

@@ -16,9 +16,9 @@
 
 static struct config *loaded;
 
-static void unload(void) {
+static void unload() {
     config_free(loaded);
-    loaded = NULL;
+    loaded = nullptr;
 }
 
 TestSuite(config, .fini = unload);
@@ -124,7 +124,7 @@ static const char *output(const char *text, const char *value) {
     static struct buffer said;
     struct pipeline_runner *runner = pipeline_runner_new(load(text)->streams->pipeline);
     struct record record = {.topic = "in", .key = SLICE("k"), .value = slice_of(value)};
-    struct trace trace = pipeline_trace(runner, &record, &(struct row_source){0});
+    struct trace trace = pipeline_trace(runner, &record, &(struct row_source){});
     said.size = 0;
     if (trace.verdict->outcome == OUTCOME_PASS)
         buffer_append_slice(&said, trace.verdict->output.value);
@@ -319,7 +319,7 @@ Test(config, refuses_what_is_past_a_limit_or_not_text) {
     cr_assert_null(config_load("/dev/zero", CONFIG_WHOLE, &error));
     cr_assert_eq(error.code, ERROR_TOO_LARGE);
 
-    struct buffer text = {0};
+    struct buffer text = {};
     for (int i = 0; i <= LIMIT_CONFIG_ITEMS; i++)
         buffer_printf(&text, "[table t%d]\n", i);
     assert_mistake(text.data, "f:1025: ", "at most 1024 sections");
@@ -400,7 +400,7 @@ Test(config, loads_jobs_without_a_broker_or_its_secrets) {
                            "a\nto = b\nkafka.sasl.password = ${file:/nonexistent}"),
                      CONFIG_JOBS, &error);
     cr_assert_not_null(loaded, "%s", error.text);
-    cr_assert_eq(config_stream(loaded, NULL, &error), loaded->streams);
+    cr_assert_eq(config_stream(loaded, nullptr, &error), loaded->streams);
     cr_assert_null(config_stream(loaded, "order", &error));
     cr_assert(strstr(error.text, "did you mean orders?"));
 }

@@ -6,7 +6,7 @@
 static sem_t may_return;
 static sem_t tidied;
 
-static void set_up(void) {
+static void set_up() {
     sem_init(&may_return, 0, 0);
     sem_init(&tidied, 0, 0);
 }

@@ -59,7 +59,7 @@ Test(export, keeps_the_spaces_within_quotes_in_any_column) {
 }
 
 Test(export, every_way_of_saving_gives_the_same_rows) {
-    know_fields(0, (const char *[]){"hashes", NULL});
+    know_fields(0, (const char *[]){"hashes", nullptr});
     static const char *const files[] = {
         "key,hashes\n007,'a,b'\nzoë,c\n",
         "key,hashes\nzoë,c\n007,'a,b'",
@@ -146,7 +146,7 @@ Test(export, collect_joins_distinct_values_in_the_order_first_seen) {
 }
 
 Test(export, a_stream_spells_a_field_before_the_rows_do) {
-    know_fields(1, (const char *[]){"hashes", "Hashes", "Land", "LAND", NULL});
+    know_fields(1, (const char *[]){"hashes", "Hashes", "Land", "LAND", nullptr});
     assert_is(rows_of("key,Hashes,Land,New\na,1,2,3\n"),
               json("a={'hashes':'1','Land':'2','New':'3'}"));
     assert_is(rows_of("{'key':'a','Hashes':1,'hashes':2}"), json("a={'Hashes':1,'hashes':2}"));
@@ -155,7 +155,7 @@ Test(export, a_stream_spells_a_field_before_the_rows_do) {
 
 /* The file is read in pieces, so a line's ending falls on their edge for one of these paddings. */
 Test(export, lines_are_counted_across_reads) {
-    struct buffer text = {0};
+    struct buffer text = {};
     for (int padding = 0; padding < 5; padding++) {
         text.size = 0;
         buffer_printf(&text, "key,n%*s\r\n", padding, "");
@@ -173,9 +173,9 @@ Test(export, any_jumble_gives_rows_or_names_a_line) {
                                          ":",   "\xc2\xa0", "\xc2", "\xef\xbb\xbf"};
     static const char *const starts[] = {"", "key,hash\n", "{'key':'a','hash':"};
     unsigned seed = 1;
-    struct buffer text = {0};
+    struct buffer text = {};
     for (size_t round = 0; round < 1500; round++) {
-        options = (struct export_options){NULL, &hash_as_hashes, round % 2};
+        options = (struct export_options){nullptr, &hash_as_hashes, round % 2};
         text.size = 0;
         buffer_printf(&text, "%s", starts[round % COUNT_OF(starts)]);
         for (int count = rand_r(&seed) % 12; count > 0; count--)

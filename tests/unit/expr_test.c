@@ -188,7 +188,7 @@ Test(expr, a_doubled_quote_is_one) {
 }
 
 static const char *evaluate_repeated(const char *before, const char *middle, const char *after) {
-    struct buffer text = {0};
+    struct buffer text = {};
     for (int i = 0; i <= 2 * 20000; i++)
         buffer_printf(&text, "%s", i < 20000 ? before : i == 20000 ? middle : after);
     const char *result = evaluate(text.data);

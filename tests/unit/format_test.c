@@ -4,13 +4,13 @@
 
 #include <msgpack.h>
 
-#define NONE ((struct slice){0})
+#define NONE ((struct slice){})
 
 static const char *row(const char *value) {
     return decode(SLICE("k"), slice_of(value));
 }
 
-static void plain_table(void) {
+static void plain_table() {
     table("");
 }
 
@@ -135,7 +135,7 @@ Test(json, nesting_is_limited) {
 /* In quadratic time this would take minutes. */
 Test(json, many_names_take_linear_time, .timeout = 60) {
     enum { DISTINCT = 300000 };
-    struct buffer text = {0};
+    struct buffer text = {};
     for (int i = 0; i < 2 * DISTINCT; i++)
         buffer_printf(&text, "%c\"%d\":%d", i ? ',' : '{', i % DISTINCT, i / DISTINCT);
     buffer_printf(&text, "}");
@@ -145,12 +145,12 @@ Test(json, many_names_take_linear_time, .timeout = 60) {
 
 static const char *on_the_wire(const char *text) {
     static char printed[256];
-    struct buffer wire = {0};
+    struct buffer wire = {};
     msgpack_unpacked unpacked;
     row(text);
     cr_assert(stored_row_to_wire(job.change.row.value, &wire));
     msgpack_unpacked_init(&unpacked);
-    cr_assert_eq(msgpack_unpack_next(&unpacked, wire.data, wire.size, NULL),
+    cr_assert_eq(msgpack_unpack_next(&unpacked, wire.data, wire.size, nullptr),
                  MSGPACK_UNPACK_SUCCESS);
     msgpack_object_print_buffer(printed, sizeof printed, unpacked.data);
     msgpack_unpacked_destroy(&unpacked);
@@ -176,7 +176,7 @@ Test(json, the_stored_form_is_fixed) {
 }
 
 Test(json, a_damaged_row_is_refused) {
-    struct buffer out = {0};
+    struct buffer out = {};
     cr_assert_not(stored_row_to_json(SLICE("\xdd\xff\xff\xff\xff"), &out));
     cr_assert_not(stored_row_to_json(SLICE("\x81\x01\x01"), &out));
     cr_assert_not(stored_row_to_wire(SLICE("\xc1\x92\x01\xa5x"), &out));
@@ -243,7 +243,7 @@ Test(csv, reads_one_line) {
 Test(keys, have_parts_and_a_whole) {
     stream("key_format = csv(k)\nselect = kafka.key, kafka.key.k");
     assert_is(run("", "{}"), json("{'kafka.key':'','kafka.key.k':''}"));
-    assert_is(run(NULL, "{}"), json("{'kafka.key':null,'kafka.key.k':null}"));
+    assert_is(run(nullptr, "{}"), json("{'kafka.key':null,'kafka.key.k':null}"));
     assert_holds(run("a,b", "{}"), "failed: the key has 2 comma");
     stream("key_format = json\nselect = kafka.key, kafka.key.id");
     assert_is(run("{\"id\": 1}", "{}"), "{\"kafka.key\":\"{\\\"id\\\": 1}\",\"kafka.key.id\":1}");

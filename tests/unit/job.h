@@ -58,7 +58,7 @@ static inline struct settings job_settings(const char *lines) {
     free(job.text);
     char *rest = job.text = text_of("%s", lines);
     size_t count = 0;
-    for (char *line = NULL; (line = strsep(&rest, "\n")) && *line; count++) {
+    for (char *line = nullptr; (line = strsep(&rest, "\n")) && *line; count++) {
         const char *name = strsep(&line, " ");
         job.settings[count] = (struct setting){name, line + strlen("= "), .line = (int)count + 1};
     }
@@ -74,23 +74,23 @@ static inline const char *job_refusal(const struct setting *fault, const struct 
 
 /* These two give "line N: why", or nothing if all is well. */
 static inline const char *try_stream(const char *lines) {
-    const struct setting *fault = NULL;
+    const struct setting *fault = nullptr;
     struct error error;
     pipeline_runner_free(job.runner);
     pipeline_free(job.pipeline);
     job.pipeline = pipeline_compile(job_settings(lines), &job.scope, &fault, &error);
-    job.runner = job.pipeline ? pipeline_runner_new(job.pipeline) : NULL;
-    return job_refusal(job.pipeline ? NULL : fault, &error);
+    job.runner = job.pipeline ? pipeline_runner_new(job.pipeline) : nullptr;
+    return job_refusal(job.pipeline ? nullptr : fault, &error);
 }
 
 static inline const char *try_table(const char *lines) {
-    const struct setting *fault = NULL;
+    const struct setting *fault = nullptr;
     struct error error;
     row_decoder_free(job.decoder);
     row_format_free(job.format);
     job.format = row_format_compile(job_settings(lines), &job.scope, &fault, &error);
-    job.decoder = job.format ? row_decoder_new(job.format) : NULL;
-    return job_refusal(job.format ? NULL : fault, &error);
+    job.decoder = job.format ? row_decoder_new(job.format) : nullptr;
+    return job_refusal(job.format ? nullptr : fault, &error);
 }
 
 #define stream(lines) assert_is(try_stream(lines), "")
@@ -98,7 +98,7 @@ static inline const char *try_table(const char *lines) {
 
 /* The row as JSON, or "deleted", "skipped", "bad: ...", "unreadable: ..." or "later: ...". */
 static inline const char *decode(struct slice key, struct slice value) {
-    struct record record = {"t", 1, 7, 1000, key, value, NULL, 0};
+    struct record record = {"t", 1, 7, 1000, key, value, nullptr, 0};
     struct error error;
     const struct row *row = &job.change.row;
     job_say(SLICE(""));
@@ -145,14 +145,14 @@ static inline const char *run_record(struct record record) {
 }
 
 static inline const char *run_bytes(struct slice key, struct slice value) {
-    return run_record((struct record){"in", 3, 42, 1700000000123, key, value, NULL, 0});
+    return run_record((struct record){"in", 3, 42, 1700000000123, key, value, nullptr, 0});
 }
 
 static inline const char *run(const char *key, const char *value) {
-    return run_bytes(key ? slice_of(key) : (struct slice){0}, slice_of(value));
+    return run_bytes(key ? slice_of(key) : (struct slice){}, slice_of(value));
 }
 
-static inline const char *output_key(void) {
+static inline const char *output_key() {
     return job_say(job.trace.verdict->output.key);
 }
 

@@ -12,19 +12,19 @@
 
 static int real_stderr;
 
-static void capture(void) {
+static void capture() {
     real_stderr = dup(STDERR_FILENO);
     dup2(memfd_create("log", 0), STDERR_FILENO);
 }
 
-static void restore(void) {
+static void restore() {
     dup2(real_stderr, STDERR_FILENO);
 }
 
 TestSuite(log, .init = capture, .fini = restore);
 
 /* What was written since the last call. */
-static const char *written(void) {
+static const char *written() {
     static char text[65536];
     static off_t seen;
     ssize_t size = pread(STDERR_FILENO, text, sizeof text - 1, seen);
@@ -34,7 +34,7 @@ static const char *written(void) {
     return text;
 }
 
-static size_t lines_written(void) {
+static size_t lines_written() {
     size_t count = 0;
     for (const char *at = written(); *at; at++)
         count += *at == '\n';

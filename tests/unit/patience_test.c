@@ -7,7 +7,7 @@ enum { LEAST_LOOKS = 30, FOR_EVER = 1000 };
 static struct patience patience;
 static int64_t now_ms;
 
-static void tear_down(void) {
+static void tear_down() {
     patience_free(&patience);
 }
 
@@ -58,24 +58,24 @@ Test(patience, falling_further_behind_is_not_being_stuck) {
 }
 
 Test(patience, either_records_or_fetches_are_progress) {
-    cr_assert_eq(looks_lasted(PAIR({0, 5000, 0}, {0}), PAIR({0, 0, 1}, {0})), FOR_EVER);
-    cr_assert_eq(looks_lasted(PAIR({0, 5000, 5000}, {0}), PAIR({1, 0, 0}, {0})), FOR_EVER);
+    cr_assert_eq(looks_lasted(PAIR({0, 5000, 0}, {}), PAIR({0, 0, 1}, {})), FOR_EVER);
+    cr_assert_eq(looks_lasted(PAIR({0, 5000, 5000}, {}), PAIR({1, 0, 0}, {})), FOR_EVER);
 }
 
 Test(patience, a_fetch_position_from_before_a_rewind_hides_nothing) {
-    cr_assert_eq(looks_lasted(PAIR({5, 9, 9}, {0}), STILL), LEAST_LOOKS);
+    cr_assert_eq(looks_lasted(PAIR({5, 9, 9}, {}), STILL), LEAST_LOOKS);
 }
 
 Test(patience, each_new_consumer_gets_longer_until_one_catches_up) {
     cr_assert_eq(looks_lasted(PAIR({0, 9, 0}, {0, 0, 0}), STILL), LEAST_LOOKS);
-    cr_assert(lasts_after(1000, NULL, 0)); /* while it joins its group */
+    cr_assert(lasts_after(1000, nullptr, 0)); /* while it joins its group */
     cr_assert_eq(looks_lasted(PAIR({0, 9, 0}, {0, 0, 0}), STILL), 2 * LEAST_LOOKS);
     cr_assert_eq(looks_lasted(PAIR({9, 9, 9}, {0, 0, 0}), STILL), FOR_EVER);
     cr_assert_eq(looks_lasted(PAIR({9, 20, 9}, {0, 0, 0}), STILL), LEAST_LOOKS);
 }
 
 Test(patience, a_long_absence_is_one_look) {
-    struct supply *stuck = PAIR({0, 9, 0}, {0});
+    struct supply *stuck = PAIR({0, 9, 0}, {});
     cr_assert(lasts_after(1000, stuck, 2));
     cr_assert(lasts_after(900000, stuck, 2));
     for (int millisecond = 1; millisecond < 1000; millisecond++)

@@ -2,7 +2,7 @@
 
 #define JOIN "join = list on kafka.key\n"
 
-static void blacklist(void) {
+static void blacklist() {
     add_row("listed", json("{'hashes':'aa,bb,123'}"));
     add_row("renamed", json("{'hash_list':'aa'}"));
     add_row("nulled", json("{'hashes':null}"));
@@ -27,7 +27,7 @@ Test(blacklist, passes_drops_and_filters, .init = blacklist) {
     cr_assert_eq(job.trace.verdict->unknown_step, -1);
     assert_holds(run("listed", "{}"), "unknown");
     cr_assert_eq(job.trace.verdict->unknown_step, 0);
-    assert_is(run_bytes(SLICE("k"), (struct slice){0}), "filtered: the value is null");
+    assert_is(run_bytes(SLICE("k"), (struct slice){}), "filtered: the value is null");
     assert_is(run("k", " null "), "filtered: the value is null");
 }
 
@@ -41,7 +41,7 @@ Test(blacklist, whatever_leaves_it_undecided_fails, .init = blacklist) {
     assert_holds(run("bad", message),
                  "failed: join line 2: the row at partition 1 offset 7 is bad");
     cr_assert_null(strstr(job.result.data, "SECRET"));
-    assert_holds(run(NULL, message), "failed: join line 2: kafka.key is null");
+    assert_holds(run(nullptr, message), "failed: join line 2: kafka.key is null");
     assert_holds(run("listed", json("{'amount':1}")), "failed: drop_if line 3: hash is missing");
     assert_holds(run("listed", json("{'amount':1,'hash':['aa']}")), "hash is an array");
     assert_holds(run("listed", "[1]"), "failed: the value is an array, not an object");
@@ -61,7 +61,7 @@ Test(blacklist, waits_for_a_table_that_cannot_answer, .init = blacklist) {
 
 Test(blacklist, is_traced_step_by_step, .init = blacklist) {
     run("listed", json("{'hash':'aa','amount':1}"));
-    struct buffer lines = {0};
+    struct buffer lines = {};
     for (size_t i = 0; i < job.trace.count; i++) {
         trace_describe_step(&job.trace.steps[i], 1000 + 3 * 3600000, &lines);
         buffer_printf(&lines, "\n");
@@ -184,7 +184,7 @@ Test(output, key_and_timestamp_are_kept_or_replaced) {
 
 static size_t forwarded(const char *lines) {
     static const struct header headers[] = {
-        {{"trace-id", 8}, {"1", 1}}, {{"b", 1}, {0}}, {{"trace-id", 8}, {"2", 1}}};
+        {{"trace-id", 8}, {"1", 1}}, {{"b", 1}, {}}, {{"trace-id", 8}, {"2", 1}}};
     stream(lines);
     run_record((struct record){.value = SLICE("{}"), .headers = headers, .header_count = 3});
     return job.trace.verdict->output.header_count;

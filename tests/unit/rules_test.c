@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#define HOUR_MS 3600000L
+constexpr int64_t HOUR_MS = 3600000;
 
 enum { NOT_COMPACTED = 0, UNREADABLE = -1, NO_SETTING = -1 };
 
@@ -22,7 +22,7 @@ static bool may_go_on(int then, int now, int setting, int away) {
     struct table_options options = {.tombstone_retention_ms =
                                         setting == NO_SETTING ? TABLE_UNSET : setting * HOUR_MS};
     return rules_deletes_kept(&(struct manifest){.deletes_kept_ms = then * HOUR_MS}, &options,
-                              &facts, away * HOUR_MS, &(struct error){0});
+                              &facts, away * HOUR_MS, &(struct error){});
 }
 
 Test(deletes, are_kept_for_the_shorter_of_then_and_now) {

@@ -27,7 +27,7 @@ static void add_entry(struct entry entry) {
 
 static void add(struct slice key, struct row row) {
     struct stored_key room;
-    struct buffer bytes = {0};
+    struct buffer bytes = {};
     add_entry(entry_of_change(&(struct row_change){.key = key, .row = row}, &room, &bytes));
     buffer_free(&bytes);
 }
@@ -36,12 +36,12 @@ static struct row present(struct slice value) {
     return (struct row){ROW_PRESENT, value, .partition = 1, .offset = 7, .timestamp = 1000};
 }
 
-static void start_afresh(void) {
+static void start_afresh() {
     while (entry_count > 0) {
         struct entry *entry = &entries[--entry_count];
         free((void *)entry->key.data);
         free((void *)entry->bytes.data);
-        *entry = (struct entry){0};
+        *entry = (struct entry){};
     }
     buffer_free(&file);
     manifest_clear(&manifest);
@@ -63,11 +63,11 @@ static bool append(void *context, struct slice bytes, int64_t count, struct erro
     return true;
 }
 
-static struct slice encode(void) {
+static struct slice encode() {
     size_t given = 0;
     file.size = 0;
     cr_assert(snapshot_encode(&manifest, (struct entry_source){next_entry, &given, 0},
-                              (struct snapshot_sink){append, NULL}, &error));
+                              (struct snapshot_sink){append, nullptr}, &error));
     return buffer_slice(&file);
 }
 
@@ -75,7 +75,7 @@ static struct slice encode(void) {
 static const char *read_back(struct slice bytes) {
     int descriptor = memory_file(bytes);
     struct snapshot *snapshot = snapshot_open(descriptor, SLICE(""), &error);
-    struct entry_source source = snapshot ? snapshot_entries(snapshot) : (struct entry_source){0};
+    struct entry_source source = snapshot ? snapshot_entries(snapshot) : (struct entry_source){};
     bool whole = false;
     bool same = snapshot && snapshot_manifest(snapshot)->confirmed_at_ms == 1234;
     struct entry entry;
@@ -90,7 +90,7 @@ static const char *read_back(struct slice bytes) {
     return whole ? "" : error.text;
 }
 
-static void add_one_of_each_kind(void) {
+static void add_one_of_each_kind() {
     char long_key[2000];
     memset(long_key, 'z', sizeof long_key);
     add(SLICE(""), present(SLICE("\x80")));
@@ -101,7 +101,7 @@ static void add_one_of_each_kind(void) {
     add((struct slice){long_key, sizeof long_key}, present(SLICE("\x81\xa1k\x92\1\xa2hi")));
 }
 
-static void add_many(void) {
+static void add_many() {
     for (int i = 0; i < MOST_ENTRIES - 1; i++) {
         char key[200];
         add((struct slice){key, (size_t)snprintf(key, sizeof key, "%0*d", 150, i)},
@@ -117,7 +117,7 @@ Test(snapshot, no_entries_and_every_kind_read_back) {
 
 Test(snapshot, entries_may_span_blocks_or_outgrow_them) {
     add_many();
-    struct buffer huge = {0};
+    struct buffer huge = {};
     buffer_append_slice(&huge, SLICE("\xdb\0\x50\0\0"));
     memset(buffer_reserve(&huge, 5 * MIB), 'x', 5 * MIB);
     huge.size += 5 * MIB;
@@ -187,7 +187,7 @@ Test(snapshot, keys_must_rise_and_add_up_to_the_manifest) {
 }
 
 Test(snapshot, a_newer_format_is_refused_by_name) {
-    struct buffer body = {0};
+    struct buffer body = {};
     manifest_encode(&manifest, &body);
     body.data[CHECKSUM_SIZE] = STORE_FORMAT_VERSION + 1;
     buffer_append_slice(&file, SLICE("ktabled snapshot"));

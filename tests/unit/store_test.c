@@ -44,7 +44,7 @@ static struct slice key_of(int number) {
     return (struct slice){room, size};
 }
 
-static struct row_change random_change(void) {
+static struct row_change random_change() {
     static const enum row_kind kinds[] = {ROW_PRESENT, ROW_PRESENT, ROW_PRESENT, ROW_ABSENT,
                                           ROW_BAD};
     int number = below(KEYS);
@@ -78,7 +78,7 @@ static bool is_expected(int number, const struct row *row) {
              row->offset == expected.offset && row->timestamp == expected.timestamp));
 }
 
-static void reopen(void) {
+static void reopen() {
     generation_release(generation);
     must(generation = generation_open(folder, &error));
 }
@@ -90,7 +90,7 @@ static void merge(int change_count, int64_t forget_before_ms) {
         struct row_change change = random_change();
         must(builder_add(builder, &change, &error));
     }
-    struct view_entries base = {.view = generation ? generation_view(generation, &error) : NULL};
+    struct view_entries base = {.view = generation ? generation_view(generation, &error) : nullptr};
     struct build_plan plan = {.manifest = &manifest, .forget_before_ms = forget_before_ms};
     if (base.view)
         plan.base = entries_of_view(&base);
@@ -123,13 +123,13 @@ static bool take_seven(void *context, struct slice key, const struct row *row) {
 }
 
 static int count_by_pages(struct view *view, struct slice prefix) {
-    struct page page = {0};
-    struct buffer after = {0};
+    struct page page = {};
+    struct buffer after = {};
     for (int before = -1; page.count > before;) {
         before = page.count;
         after.size = 0;
         buffer_append_slice(&after, buffer_slice(&page.last));
-        struct scan scan = {prefix, .after = before ? buffer_slice(&after) : (struct slice){0}};
+        struct scan scan = {prefix, .after = before ? buffer_slice(&after) : (struct slice){}};
         must(view_scan(view, scan, take_seven, &page, &error));
     }
     buffer_free(&after);
@@ -137,7 +137,7 @@ static int count_by_pages(struct view *view, struct slice prefix) {
     return page.count;
 }
 
-static void assert_equal_to_the_map(void) {
+static void assert_equal_to_the_map() {
     struct view *view = generation_view(generation, &error);
     must(view);
     int rows = 0;
@@ -161,13 +161,13 @@ static void assert_equal_to_the_map(void) {
     view_close(view);
 }
 
-static void set_up(void) {
+static void set_up() {
     cr_assert(mkdtemp(folder));
     manifest_copy(&manifest, &(struct manifest){"topic", "cluster/id", .signature = "formats"});
     manifest_widen(&manifest, PARTITIONS);
 }
 
-static void tear_down(void) {
+static void tear_down() {
     generation_release(generation);
     manifest_clear(&manifest);
     folder_remove(folder, &error);
@@ -185,7 +185,7 @@ Test(store, equals_a_plain_map_through_merges_updates_and_reopenings) {
         else if (action == 1)
             reopen();
         else if (action == 2)
-            must(generation_check(generation, NULL, &error));
+            must(generation_check(generation, nullptr, &error));
         else
             update_in_place(below(60));
         assert_equal_to_the_map();
@@ -196,7 +196,7 @@ Test(store, an_aborted_update_and_an_unfinished_build_leave_no_trace) {
     merge(500, 0);
     struct row_change change = {.key = key_of(1),
                                 .row = {ROW_PRESENT, SLICE("new"), 1, 9999, 9999}};
-    struct manifest scratch = {0};
+    struct manifest scratch = {};
     manifest_copy(&scratch, &manifest);
     struct update *update = update_begin(generation, &scratch, &error);
     must(update_apply(update, &change, &error));
@@ -221,7 +221,7 @@ Test(store, a_view_outlives_its_generation_unchanged) {
 
 Test(store, shortcuts_outlast_commits_that_change_no_row_and_no_others) {
     merge(2000, 0);
-    must(generation_check(generation, NULL, &error));
+    must(generation_check(generation, nullptr, &error));
     for (int commit = 0; commit < 20; commit++) {
         manifest_widen(&manifest, PARTITIONS + 10 * commit); /* until its page splits */
         update_in_place(0);
@@ -235,7 +235,7 @@ Test(store, shortcuts_outlast_commits_that_change_no_row_and_no_others) {
     update_in_place(2000);
     cr_assert(generation_changed_since_check(generation));
     assert_equal_to_the_map();
-    must(generation_check(generation, NULL, &error));
+    must(generation_check(generation, nullptr, &error));
     assert_equal_to_the_map();
 
     memcpy(model, model_then, sizeof model);
@@ -262,30 +262,30 @@ static int64_t entries_worth_keeping(int64_t forget_before_ms) {
 Test(store, old_deletes_are_forgotten_unless_they_hide_a_row) {
     merge(2000, 0);
     cr_assert_lt(entries_worth_keeping(500), manifest.tally.entries);
-    struct buffer place = {0};
+    struct buffer place = {};
     struct update *update = update_begin(generation, &manifest, &error);
     must(update_forget_deletes(update, 500, &place, &error) && update_commit(update, &error));
     cr_assert_eq(place.size, 0);
     buffer_free(&place);
     cr_assert_eq(manifest.tally.entries, entries_worth_keeping(500));
-    must(generation_check(generation, NULL, &error));
+    must(generation_check(generation, nullptr, &error));
 
     merge(0, 2000);
     cr_assert_eq(manifest.tally.entries, entries_worth_keeping(2000));
     assert_equal_to_the_map();
 }
 
-static char *data_file(void) {
+static char *data_file() {
     generation_release(generation);
-    generation = NULL;
+    generation = nullptr;
     return text_of("%s/000001/data.mdb", folder);
 }
 
 /* Returns whether damage was reported. Whatever is answered must be right. */
 static bool notices_damage(bool before_the_check) {
     struct generation *damaged = generation_open(folder, &error);
-    bool noticed = !damaged || (!before_the_check && !generation_check(damaged, NULL, &error));
-    struct view *view = noticed ? NULL : generation_view(damaged, &error);
+    bool noticed = !damaged || (!before_the_check && !generation_check(damaged, nullptr, &error));
+    struct view *view = noticed ? nullptr : generation_view(damaged, &error);
     for (int number = 0; view && !noticed && number < KEYS; number++) {
         struct row row;
         view_expect(view, (struct slice[]){key_of(number)}, 1);
@@ -301,7 +301,7 @@ static bool notices_damage(bool before_the_check) {
 Test(store, a_flipped_bit_never_gives_a_wrong_row) {
     merge(2000, 0);
     char *path = data_file();
-    struct buffer sound = {0};
+    struct buffer sound = {};
     must(file_read(path, 64 * MIB, &sound, &error));
     int file = open(path, O_WRONLY);
     int noticed = 0;
@@ -340,14 +340,14 @@ Test(store, a_newer_format_is_refused_by_name_and_left_alone) {
     char *generation_folder = text_of("%s/000001", folder);
     struct tree *tree = tree_open(generation_folder, TREE_LIVE, 0, &error);
     struct cursor *cursor = cursor_open(tree, true, &error);
-    struct buffer bytes = {0};
+    struct buffer bytes = {};
     put_number(&bytes, 0, CHECKSUM_SIZE);
     put_number(&bytes, STORE_FORMAT_VERSION + 1, 4);
     must(cursor_put(cursor, entry_seal(MANIFEST_KEY, &bytes), &error) &&
          cursor_commit(cursor, &error));
     tree_close(tree);
 
-    struct buffer after = {0};
+    struct buffer after = {};
     bytes.size = 0;
     must(file_read(path, 64 * MIB, &bytes, &error));
     cr_assert_null(generation_open(folder, &error));

@@ -7,7 +7,7 @@
 static struct buffer packed;
 static msgpack_packer packer = {&packed, buffer_write};
 
-static void release(void) {
+static void release() {
     buffer_free(&packed);
 }
 
@@ -80,7 +80,7 @@ Test(wire, a_frame_ends_at_its_last_byte_and_may_just_fill_the_limit) {
     msgpack_pack_array(&packer, 0);
     wire_write_text(&packer, "a key that is too long for the shortest form");
 
-    struct wire_framer framer = {0};
+    struct wire_framer framer = {};
     for (size_t arrived = 0; arrived < packed.size; arrived++)
         cr_assert_eq(frame(&framer, arrived, packed.size), WIRE_INCOMPLETE);
     cr_assert_eq(frame(&framer, packed.size, packed.size), WIRE_OK);

@@ -38,7 +38,7 @@ static int64_t samples[MOST_SAMPLES];
 static size_t batches;
 static volatile sig_atomic_t stopped;
 
-static int64_t now_ns(void) {
+static int64_t now_ns() {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
@@ -83,7 +83,7 @@ static bool read_ktable_item(struct wire_reader *input, struct client *client) {
     if (!wire_next(input, &token))
         return false;
     if (token.type == WIRE_NIL) {
-        check_answer(client, NULL);
+        check_answer(client, nullptr);
     } else if (token.type == WIRE_MAP) {
         if (!wire_next(input, &name) || !wire_next(input, &hashes))
             return false;
@@ -118,7 +118,7 @@ static bool read_redis_item(struct wire_reader *input, struct client *client) {
     if (line[0] != '$')
         errx(1, "an error: %.*s", (int)(input->at - line), line);
     if (line[1] == '-') {
-        check_answer(client, NULL);
+        check_answer(client, nullptr);
         return true;
     }
     if (input->end - input->at < size + 2)
@@ -141,7 +141,7 @@ static int64_t await_turn(int64_t last_sent_ns) {
     if (due <= now_ns())
         return due;
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-                    &(struct timespec){due / 1000000000, due % 1000000000}, NULL);
+                    &(struct timespec){due / 1000000000, due % 1000000000}, nullptr);
     return now_ns();
 }
 
@@ -225,7 +225,7 @@ int main(int count, char **words) {
     if (count != 10)
         errx(2, "ktable|redis SOCKET ROWS PERCENT CLIENTS REQUESTS KEYS INTERVAL_US MILLISECONDS");
     for (int i = 3; i < count; i++)
-        *numbers[i - 3] = strtol(words[i], NULL, 10);
+        *numbers[i - 3] = strtol(words[i], nullptr, 10);
     if (plan.clients > MOST_CLIENTS || plan.requests * plan.keys_each > MOST_KEYS ||
         plan.keys_each == 4)
         errx(2, "too many clients or keys, or an mget of 4, which looks like an envelope");

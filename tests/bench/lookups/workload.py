@@ -45,7 +45,7 @@ class Trials:
         self._rows = rows
         self._generator = bench.folder / "load"
         sources = [Path(__file__).with_name("load.c"), ROOT / "proto/reader.c"]
-        flags = ["-O2", "-flto", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/include"]
+        flags = ["-std=c23", "-O2", "-flto", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/include"]
         subprocess.run(["cc", *flags, *sources, "-o", self._generator], check=True)
 
         rng = random.Random(rows)
