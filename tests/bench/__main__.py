@@ -21,7 +21,6 @@ from bench import lookups, snapshots, streams
 from bench.publish import publish
 from bench.results import Result, markdown, write_json
 from bench.suite import Bench, Workload, say
-from harness.peer import JAVA
 from harness.programs import rdkafka_of
 
 SUITES = [streams, lookups, snapshots]
@@ -56,8 +55,8 @@ def parse_arguments() -> argparse.Namespace:
 def describe_machine(build: Path) -> str:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    java = subprocess.check_output([JAVA, "--version"], text=True).split()[1].split("-")[0]
-    cores = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else 'a CPU'}"
+    java = subprocess.check_output(["java", "--version"], text=True).split()[1].split("-")[0]
+    cores = f"{os.process_cpu_count()} cores of {processor[1] if processor else 'a CPU'}"
     return ", ".join([cores, f"{memory:.0f} GiB", f"Java {java}", rdkafka_of(build)])
 
 

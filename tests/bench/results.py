@@ -56,10 +56,11 @@ def table(result: Result) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
-    return "".join(
-        f"| {' | '.join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])} |\n"
+    padded = (
+        [name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)]
         for name, *cells in rows
     )
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in padded)
 
 
 def markdown(result: Result) -> str:

@@ -10,15 +10,13 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from harness import BUILD, Cluster
 
 BROKER_JVM = "-Xms1g -Xmx1g -XX:+UseParallelGC"
 OURS = "ktabled"
 ROUNDS = 3  # of a figure that is a median
-
-Who = TypeVar("Who")
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class Workload(Protocol):
         """Measure, and raise if anybody's output was wrong."""
 
 
-def medians_in_turns(
+def medians_in_turns[Who](
     entrants: Mapping[str, Who], measure: Callable[[Who], float]
 ) -> dict[str, float]:
     """They take turns, so that a noisy moment falls on all."""

@@ -44,7 +44,7 @@ class KafkaStreams(Peer):
         super().__init__(folder, job.kafka.address, **options)
         self._earlier = 0
 
-    def start(self) -> "KafkaStreams":
+    def start(self) -> KafkaStreams:
         self._earlier = len(self.log)
         self.spawn()
         with suppress(TimeoutError):

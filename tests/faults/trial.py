@@ -48,7 +48,7 @@ class Trial:
         """Write a message for each key, and return their ids."""
         ids = range(self._sent, self._sent + len(keys))
         self._sent = ids.stop
-        self.kafka.produce(self.job.source, map(message, keys, ids), **how)
+        self.kafka.produce(self.job.source, map(message, keys, ids, strict=True), **how)
         return ids
 
     def start(self, min_rows: int | None = None) -> None:

@@ -51,7 +51,7 @@ class Listing:
         self.server.ktable("snapshot", "list", path)
         return path
 
-    def spawn(self, command: str, *arguments: str | Path) -> "subprocess.Popen[bytes]":
+    def spawn(self, command: str, *arguments: str | Path) -> subprocess.Popen[bytes]:
         """Start `ktabled COMMAND -c CONFIG list ...`, with a pipe for its input and its errors."""
         return subprocess.Popen(
             [BUILD / "ktabled", command, "-c", self.server.config_file, "list", *arguments],

@@ -10,8 +10,6 @@ from harness.kafka import unique
 from harness.programs import DEPS, ROOT
 from harness.waiting import wait_until
 
-NEWEST_JAVA = DEPS / "java/bin/java"
-JAVA = NEWEST_JAVA if NEWEST_JAVA.exists() else Path("java")
 CLASS_PATH = f"{ROOT}/tests/peer/target/classes:{DEPS}/peer/*"
 
 
@@ -22,12 +20,7 @@ class Setup:
     properties: Mapping[str, object] = field(default_factory=dict)
 
 
-# Compact headers came with Java 25, and an older one passes over the option.
-TUNED_JVM = (
-    "-XX:+UseParallelGC",
-    "-XX:+IgnoreUnrecognizedVMOptions",
-    "-XX:+UseCompactObjectHeaders",
-)
+TUNED_JVM = ("-XX:+UseParallelGC", "-XX:+UseCompactObjectHeaders")
 THROUGHPUT = {
     "buffered.records.per.partition": 20_000,
     "producer.linger.ms": 20,
@@ -94,7 +87,7 @@ class Peer(Daemon):
     def command(self) -> list[str | Path]:
         quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
         return [
-            JAVA,
+            "java",
             *self._setup.jvm,
             quiet,
             "-cp",
@@ -103,7 +96,7 @@ class Peer(Daemon):
             self._properties_file,
         ]
 
-    def start(self) -> "Peer":
+    def start(self) -> Peer:
         """Start the process, and wait until it has loaded its tables and joined its group."""
         earlier = len(self.log)
 

@@ -83,7 +83,7 @@ class Server(Daemon):
     def command(self) -> list[str | Path]:
         return [*self.wrapper, self._build / "ktabled", "run", "-c", self.config_file]
 
-    def start(self) -> "Server":
+    def start(self) -> Server:
         """Start the process and wait until its socket answers. Tables may still be loading."""
         self.spawn()
         wait_until(self._answers, "the socket")
@@ -141,7 +141,7 @@ class Server(Daemon):
 
         wait_until(lambda: part in reason(), lambda: f"{part} in {reason()}")
 
-    def wait_ready(self) -> "Server":
+    def wait_ready(self) -> Server:
         for name in self.call("status")["tables"]:
             self.wait_table(name, state="ready")
         return self
@@ -164,7 +164,7 @@ class Server(Daemon):
         self.assert_running()
         try:
             return bool(self.call("status"))
-        except (FileNotFoundError, ConnectionRefusedError):
+        except FileNotFoundError, ConnectionRefusedError:
             return False
 
     def _wait_status(

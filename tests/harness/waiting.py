@@ -1,14 +1,11 @@
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 # Generous, since it is only ever spent on a failure, and sanitizers on a busy machine are slow.
 PATIENCE = 60.0
 
 
-def wait_until(
+def wait_until[T](
     condition: Callable[[], T | None],
     what: str | Callable[[], str] = "the condition",
     timeout: float = PATIENCE,

@@ -39,7 +39,7 @@ class Wire:
     def finish_sending(self) -> None:
         self.socket.shutdown(socket.SHUT_WR)
 
-    def __enter__(self) -> "Wire":
+    def __enter__(self) -> Wire:
         return self
 
     def __exit__(self, *exception: object) -> None:

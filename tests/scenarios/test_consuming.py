@@ -3,7 +3,7 @@
 import signal
 import time
 from contextlib import closing
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import pytest
 from confluent_kafka import TopicPartition
@@ -107,7 +107,7 @@ def test_exactly_once_shows_output_and_offsets_together(kafka, new_server):
 
 
 def iso(milliseconds):
-    return datetime.fromtimestamp(milliseconds / 1000, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return datetime.fromtimestamp(milliseconds / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 @pytest.mark.parametrize(

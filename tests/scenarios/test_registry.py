@@ -2,7 +2,7 @@
 
 import json
 from contextlib import closing
-from datetime import date, datetime, timezone
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from uuid import UUID
 
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.slow
 
 MONEY = {"type": "bytes", "logicalType": "decimal", "precision": 30, "scale": 2}
 MILLIS = {"type": "long", "logicalType": "timestamp-millis"}
-NOON = datetime(2024, 5, 1, 12, tzinfo=timezone.utc)
+NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
 
 
 @pytest.fixture(scope="module")

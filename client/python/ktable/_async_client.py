@@ -1,18 +1,13 @@
 """The asyncio client."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Unpack, cast
 
 from ktable import _protocol as protocol
 from ktable._endpoint import DEFAULT_TIMEOUT, Endpoint, SocketPath
 from ktable._errors import Error, UnreachableError
 from ktable._protocol import BatchOptions, Key, Options
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack  # typing has it from Python 3.11
 
 
 class Connection(asyncio.Protocol):

@@ -1,20 +1,15 @@
 """The blocking client."""
 
-from __future__ import annotations
-
 import os
 import socket
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 from ktable import _protocol as protocol
 from ktable._endpoint import DEFAULT_TIMEOUT, Endpoint, SocketPath
 from ktable._protocol import BatchOptions, Key, Options
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack  # typing has it from Python 3.11
 
 
 class Client:

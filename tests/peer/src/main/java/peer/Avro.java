@@ -1,6 +1,7 @@
 package peer;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
@@ -51,10 +52,22 @@ final class Avro {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
         bytes.writeBytes(prefix);
         BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
-        return Json.unchecked(() -> {
+        return unchecked(() -> {
             new GenericDatumWriter<GenericRecord>(written).write(record, encoder);
             return bytes.toByteArray();
         });
+    }
+
+    private interface Conversion<R> {
+        R run() throws IOException;
+    }
+
+    private static <R> R unchecked(Conversion<R> conversion) {
+        try {
+            return conversion.run();
+        } catch (IOException cause) {
+            throw new SerializationException(cause);
+        }
     }
 
     private final class Reader {
@@ -70,7 +83,7 @@ final class Avro {
                 throw new SerializationException("unknown schema id");
             }
             decoder = DecoderFactory.get().binaryDecoder(bytes, PREFIX_BYTES, bytes.length - PREFIX_BYTES, decoder);
-            record = Json.unchecked(() -> datums.read(record, decoder));
+            record = unchecked(() -> datums.read(record, decoder));
             return record;
         }
     }

@@ -34,7 +34,7 @@ final class AvroJob {
                 });
 
         KStream<String, Message> paid =
-                wiring.source(messages).filter((key, message) -> message != null && message.amount > 0);
+                wiring.source(messages).filter((_, message) -> message != null && message.amount > 0);
         KStream<String, Output> outputs =
                 Blacklist.reshape(Blacklist.screen(wiring, paid, Message::hash, rows), (joined, timestamp) -> {
                     Message message = joined.message();

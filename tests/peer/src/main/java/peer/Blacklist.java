@@ -35,8 +35,8 @@ final class Blacklist {
     static <M> KStream<String, Joined<M>> screen(
             Wiring wiring, KStream<String, M> messages, Function<M, String> hash, Serde<Row> rows) {
         return messages
-                .leftJoin(wiring.table("blacklist", rows), (key, message) -> key, Joined<M>::new)
-                .filterNot((key, joined) -> joined.row != null && joined.row.lists(hash.apply(joined.message)));
+                .leftJoin(wiring.table("blacklist", rows), (key, _) -> key, Joined<M>::new)
+                .filterNot((_, joined) -> joined.row != null && joined.row.lists(hash.apply(joined.message)));
     }
 
     /** Replaces the key by its SHA-1, and the value by a function of it and the timestamp. */

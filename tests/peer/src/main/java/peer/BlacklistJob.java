@@ -1,7 +1,7 @@
 package peer;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import org.apache.kafka.streams.kstream.KStream;
+import tools.jackson.databind.JsonNode;
 
 /** The twin of examples/blacklist.ini. */
 final class BlacklistJob {
@@ -17,8 +17,8 @@ final class BlacklistJob {
 
     static KStream<String, Blacklist.Joined<Message>> passing(Wiring wiring) {
         KStream<String, Message> paid = wiring.source(Json.serde(Message.class))
-                .filter((key, message) -> message != null && message.amount != null && message.amount.doubleValue() > 0);
-        return Blacklist.screen(wiring, paid, message -> message.hash.asText());
+                .filter((_, message) -> message != null && message.amount != null && message.amount.doubleValue() > 0);
+        return Blacklist.screen(wiring, paid, message -> message.hash.asString());
     }
 
     static void define(Wiring wiring) {

@@ -1,8 +1,8 @@
 package peer;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.KStream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The blacklist job with `select = *, kafka.timestamp as seen_at`. */
 final class SelectStarJob {
@@ -11,9 +11,9 @@ final class SelectStarJob {
     static void define(Wiring wiring) {
         Serde<ObjectNode> objects = Json.serde(ObjectNode.class);
         KStream<String, ObjectNode> paid = wiring.source(objects)
-                .filter((key, message) -> message != null && message.path("amount").asDouble() > 0);
+                .filter((_, message) -> message != null && message.path("amount").asDouble() > 0);
         KStream<String, ObjectNode> outputs = Blacklist.reshape(
-                Blacklist.screen(wiring, paid, message -> message.get("hash").asText()),
+                Blacklist.screen(wiring, paid, message -> message.get("hash").asString()),
                 (joined, timestamp) -> joined.message().put("seen_at", timestamp));
         wiring.sink(outputs, objects);
     }
