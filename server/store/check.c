@@ -39,37 +39,62 @@ static bool pass_under_guard(struct pass pass) {
     return tree_report_damage(pass.view->generation->tree, "it is cut short", pass.error);
 }
 
-/* Gives back the shortcuts that these replace. */
-static struct shortcuts *put_to_use(struct view *view, struct shortcuts *shortcuts) {
-    struct generation *generation = view->generation;
-    generation->filter_is_full = true;
+/* Takes over both. Null shortcuts leave the generation without any. */
+static void replace_shortcuts(struct generation *generation, struct shortcuts *shortcuts,
+                              struct cursor *described) {
     pthread_mutex_lock(&generation->mutex);
     struct shortcuts *replaced = generation->shortcuts;
     generation->shortcuts = shortcuts;
-    generation->checked_commit_id = view->manifest_commit_id;
     pthread_mutex_unlock(&generation->mutex);
-    return replaced;
+    shortcuts_release(replaced);
+    cursor_close(generation->described);
+    generation->described = described;
+}
+
+static void begin_check(struct generation *generation) {
+    pthread_mutex_lock(&generation->check_mutex);
+    generation->checking = true;
+    replace_shortcuts(generation, nullptr, nullptr);
+    pthread_mutex_unlock(&generation->check_mutex);
+}
+
+/* With shortcuts, the view's cursor stays behind to keep their commit open. */
+static void end_check(struct generation *generation, struct view *view,
+                      struct shortcuts *shortcuts) {
+    pthread_mutex_lock(&generation->check_mutex);
+    generation->checking = false;
+    if (shortcuts) {
+        generation->checked_entries = view->manifest.tally.entries;
+        replace_shortcuts(generation, shortcuts, view->cursor);
+        view->cursor = nullptr;
+    }
+    pthread_mutex_unlock(&generation->check_mutex);
+    view_close(view);
 }
 
 bool generation_check(struct generation *generation, const atomic_bool *cancelled,
                       struct error *error) {
+    begin_check(generation);
     struct view *view = generation_view(generation, error);
     struct entry manifest;
     struct shortcuts *shortcuts = nullptr;
     bool sound = view && cursor_find(view->cursor, MANIFEST_KEY, &manifest, error);
     if (sound)
-        shortcuts = shortcuts_new(generation->folder, manifest, view->manifest.tally.entries,
-                                  tree_page_bytes(generation->tree));
+        shortcuts = shortcuts_new(generation->folder, manifest.key.data,
+                                  view->manifest.tally.entries, view->manifest_commit_id);
     sound = sound && pass_under_guard((struct pass){view, shortcuts, cancelled, .error = error});
-    shortcuts_release(sound ? put_to_use(view, shortcuts) : shortcuts);
-    view_close(view);
+    if (sound)
+        generation->filter_is_full = true;
+    else
+        shortcuts_release(shortcuts);
+    end_check(generation, view, sound ? shortcuts : nullptr);
     return sound;
 }
 
-bool generation_changed_since_check(struct generation *generation) {
-    pthread_mutex_lock(&generation->mutex);
-    bool changed =
-        generation->shortcuts && generation->rows_changed_in > generation->checked_commit_id;
-    pthread_mutex_unlock(&generation->mutex);
-    return changed;
+bool generation_wants_check(struct generation *generation, int64_t entries) {
+    pthread_mutex_lock(&generation->check_mutex);
+    int64_t room = generation->checked_entries + generation->checked_entries / 4;
+    bool wanted = generation->shortcuts && (!generation->described || entries > room);
+    pthread_mutex_unlock(&generation->check_mutex);
+    return wanted;
 }

@@ -86,7 +86,7 @@ static uint32_t link_to(struct slice key) {
     return key.data ? (uint32_t)stored_key_hash(key) : 0;
 }
 
-static int move_and_check(struct call *call) {
+static int move_only(struct call *call) {
     int code = mdb_cursor_get(call->cursor->place, &call->key, &call->data, call->mode);
     if (code == MDB_NOTFOUND) {
         call->key = call->data = (MDB_val){};
@@ -95,17 +95,39 @@ static int move_and_check(struct call *call) {
     if (code != MDB_SUCCESS || call->data.mv_size < LINK_SIZE)
         return code ? code : BAD_CHECKSUM;
     struct slice stored = entry_from(call).bytes;
-    call->cursor->link = (uint32_t)take_number(&stored, LINK_SIZE);
+    take_bytes(&stored, LINK_SIZE);
     call->data = to_lmdb(stored);
-    return entry_intact(entry_from(call)) ? MDB_SUCCESS : BAD_CHECKSUM;
+    return MDB_SUCCESS;
+}
+
+static int move_and_check(struct call *call) {
+    int code = move_only(call);
+    if (code != MDB_SUCCESS || !call->key.mv_data)
+        return code;
+    struct entry entry = entry_from(call);
+    struct slice link = {entry.bytes.data - LINK_SIZE, LINK_SIZE};
+    call->cursor->link = (uint32_t)take_number(&link, LINK_SIZE);
+    return entry_intact(entry) ? MDB_SUCCESS : BAD_CHECKSUM;
+}
+
+static bool take_move(struct call *call, struct entry *entry, struct error *error) {
+    bool moved = call_lmdb(call, error);
+    *entry = moved ? entry_from(call) : (struct entry){};
+    return moved;
 }
 
 static bool move(struct cursor *cursor, MDB_cursor_op how, struct slice key, struct entry *entry,
                  struct error *error) {
-    struct call call = {move_and_check, cursor, how, .key = to_lmdb(key)};
-    bool moved = call_lmdb(&call, error);
-    *entry = moved ? entry_from(&call) : (struct entry){};
-    return moved;
+    return take_move(&(struct call){move_and_check, cursor, how, .key = to_lmdb(key)}, entry,
+                     error);
+}
+
+bool cursor_glance(struct cursor *cursor, enum glance where, struct slice key, struct entry *entry,
+                   struct error *error) {
+    static const MDB_cursor_op ways[] = {
+        [GLANCE_FROM] = MDB_SET_RANGE, [GLANCE_ON] = MDB_NEXT, [GLANCE_BACK] = MDB_PREV};
+    return take_move(&(struct call){move_only, cursor, ways[where], .key = to_lmdb(key)}, entry,
+                     error);
 }
 
 static bool follows(struct cursor *cursor, struct slice before, struct slice key, uint32_t link,

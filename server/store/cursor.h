@@ -33,6 +33,12 @@ bool cursor_seek(struct cursor *cursor, struct slice least_key, struct entry *en
                  struct error *error);
 bool cursor_next(struct cursor *cursor, struct entry *entry, struct error *error);
 
+/* Moves without reading or checking values, to learn where entries lie. The caller needs a guard to
+ * read them. The key is for GLANCE_FROM, which gives the first entry from there on. */
+enum glance { GLANCE_FROM, GLANCE_ON, GLANCE_BACK };
+bool cursor_glance(struct cursor *cursor, enum glance where, struct slice key, struct entry *entry,
+                   struct error *error);
+
 bool cursor_put(struct cursor *cursor, struct entry entry, struct error *error);
 /* For a key greater than any there. It fills pages to the brim. */
 bool cursor_append(struct cursor *cursor, struct entry entry, struct error *error);

@@ -13,8 +13,11 @@ static void *destroy(void *argument) {
         view_destroy(view);
     }
     shortcuts_release(generation->shortcuts);
+    cursor_close(generation->described);
+    buffer_free(&generation->changed_keys);
     tree_close(generation->tree);
     pthread_mutex_destroy(&generation->mutex);
+    pthread_mutex_destroy(&generation->check_mutex);
     free((void *)generation->filter.words);
     free(generation->folder);
     free(generation);
@@ -39,6 +42,7 @@ struct generation *generation_open(const char *table_folder, struct error *error
     generation->folder = folder;
     generation->holders = 1;
     pthread_mutex_init(&generation->mutex, nullptr);
+    pthread_mutex_init(&generation->check_mutex, nullptr);
     return open_file(generation, error) ? generation : destroy(generation);
 }
 

@@ -26,12 +26,12 @@ bool generation_manifest(struct generation *generation, struct manifest *manifes
                          struct error *error);
 
 /* Reads every entry and compares the sums with the manifest. Passing also makes reads faster.
- * Gives up with ERROR_UNAVAILABLE once *cancelled, which may be null, is true. */
+ * Gives up with ERROR_UNAVAILABLE once *cancelled, which may be null, is true. One at a time. */
 bool generation_check(struct generation *generation, const atomic_bool *cancelled,
                       struct error *error);
 
-/* Rows have changed, so that another check would make reads faster again. */
-bool generation_changed_since_check(struct generation *generation);
+/* Another check would make reads faster again, now that the table has so many entries. */
+bool generation_wants_check(struct generation *generation, int64_t entries);
 
 /* What any reader or writer has found wrong with the file, or null. */
 const char *generation_damage(const struct generation *generation);

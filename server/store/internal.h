@@ -12,27 +12,34 @@ struct generation {
     struct tree *tree;
     char *folder;
     atomic_int holders;
-    struct filter filter;             /* gets every key written since the file was opened */
-    atomic_bool filter_is_full;       /* and has got the older ones too */
-    _Atomic uint64_t rows_changed_in; /* the last commit that did, set before it is made */
+    struct filter filter;       /* gets every key written since the file was opened */
+    atomic_bool filter_is_full; /* and has got the older ones too */
+    struct buffer changed_keys; /* since the shortcuts' commit; for the thread that updates */
+
+    pthread_mutex_t check_mutex; /* guards these three, and is taken before the other */
+    bool checking;
+    struct cursor *described; /* keeps open the commit that the shortcuts have reached, or null */
+    int64_t checked_entries;
 
     pthread_mutex_t mutex; /* guards what follows */
     struct view *resting_views;
-    struct shortcuts *shortcuts;
-    uint64_t checked_commit_id; /* the one that the shortcuts are of */
+    struct shortcuts *shortcuts; /* changed only under both */
 };
 
 struct view {
     struct generation *generation;
     struct cursor *cursor;
     bool filtered;
-    struct shortcuts *shortcuts; /* if they hold for this commit */
+    struct shortcuts *shortcuts; /* or null */
     struct manifest manifest;
     uint64_t manifest_commit_id;
     struct view *next_resting;
 };
 
 void view_destroy(struct view *view);
+
+/* For every key that an update writes or removes. */
+void generation_note_change(struct generation *generation, struct slice stored_key);
 
 /* The lowest key that an entry can have. */
 #define FIRST_KEY SLICE("\0")

@@ -7,6 +7,7 @@ server_sources += files(
   'generation.c',
   'guard.c',
   'manifest.c',
+  'moves.c',
   'shortcuts.c',
   'sorter.c',
   'tree.c',

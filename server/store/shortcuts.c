@@ -18,17 +18,19 @@ enum {
     ENTRIES_PER_BUCKET = 5, /* about one entry in forty then finds its bucket full */
     TAG_BITS = 12,
     SIZE_BITS = 12,
-    DISTANCE_BITS = 40,
+    DISTANCE_BITS = 39,
+    LEADS_NOWHERE = 1, /* a size below any entry's; a slot is never free again */
 };
 
 struct slot {
     uint64_t tag : TAG_BITS;          /* from the hash */
     uint64_t size : SIZE_BITS;        /* of the key, the link and the bytes; 0 in a free slot */
-    int64_t distance : DISTANCE_BITS; /* from the manifest's key to this one */
+    uint64_t changed : 1;             /* a key with this tag has, since the first commit */
+    int64_t distance : DISTANCE_BITS; /* from the origin to the key */
 };
 
 struct bucket {
-    struct slot slots[BUCKET_SLOTS];
+    _Atomic struct slot slots[BUCKET_SLOTS];
 };
 
 static_assert(sizeof(struct bucket) == CACHE_LINE, "a bucket is fetched at one go");
@@ -37,12 +39,14 @@ struct shortcuts {
     struct bucket *buckets;
     uint64_t bucket_count;
     const char *origin;
-    int64_t page_bytes;
+    _Atomic uint64_t first_commit;
+    _Atomic uint64_t reached_commit;
+    _Atomic uint64_t next_commit; /* the same, but during a move */
     atomic_int holders;
 };
 
-struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64_t entry_count,
-                                int64_t page_bytes) {
+struct shortcuts *shortcuts_new(const char *folder, const char *origin, int64_t entry_count,
+                                uint64_t commit_id) {
     int file = entry_count <= LIMIT_SHORTCUT_ENTRIES ? file_unnamed(folder, &(struct error){}) : -1;
     if (file < 0)
         return nullptr;
@@ -55,7 +59,8 @@ struct shortcuts *shortcuts_new(const char *folder, struct entry manifest, int64
     if (buckets == MAP_FAILED)
         return nullptr;
     struct shortcuts *shortcuts = allocate(1, sizeof *shortcuts);
-    *shortcuts = (struct shortcuts){buckets, bucket_count, manifest.key.data, page_bytes, 1};
+    *shortcuts =
+        (struct shortcuts){buckets, bucket_count, origin, commit_id, commit_id, commit_id, 1};
     return shortcuts;
 }
 
@@ -79,39 +84,62 @@ static unsigned tag_of(uint64_t hash) {
     return hash & ((1U << TAG_BITS) - 1);
 }
 
-/* The slot with the hash's tag, or else a free one, or null. */
-static struct slot *slot_of(const struct shortcuts *shortcuts, uint64_t hash) {
-    struct slot *slots = bucket_of(shortcuts, hash)->slots;
-    for (struct slot *slot = slots; slot < slots + BUCKET_SLOTS; slot++)
-        if (slot->tag == tag_of(hash) || slot->size == 0)
-            return slot;
+/* The slot with the hash's tag, or else a free one, with a copy of it. Null if there is neither. */
+static _Atomic struct slot *slot_of(const struct shortcuts *shortcuts, uint64_t hash,
+                                    struct slot *copy) {
+    _Atomic struct slot *slots = bucket_of(shortcuts, hash)->slots;
+    for (size_t i = 0; i < BUCKET_SLOTS; i++) {
+        *copy = atomic_load(&slots[i]);
+        if (copy->tag == tag_of(hash) || copy->size == 0)
+            return &slots[i];
+    }
     return nullptr;
 }
 
-/* A call that touches a map, where a failing disk shows as a fault. */
-struct access {
-    const struct shortcuts *shortcuts;
+/* The maps are touched under guard, since a failing disk shows there as a fault. */
+struct assignment {
+    struct shortcuts *shortcuts;
     uint64_t hash;
-    struct entry entry;
-    bool found;
+    struct slot slot;
 };
 
-static void add(void *argument) {
-    const struct access *access = argument;
-    struct entry entry = access->entry;
-    size_t size = entry.key.size + LINK_SIZE + entry.bytes.size;
-    int64_t distance = entry.key.data - access->shortcuts->origin;
-    bool in_one_piece = entry.bytes.data == entry.key.data + entry.key.size + LINK_SIZE;
-    /* The manifest's page is rewritten even when no row changes. */
-    bool stays = llabs(distance) > access->shortcuts->page_bytes;
-    struct slot *slot = slot_of(access->shortcuts, access->hash);
-    if (slot && in_one_piece && stays && size < 1U << SIZE_BITS &&
-        llabs(distance) < INT64_C(1) << (DISTANCE_BITS - 1))
-        *slot = (struct slot){tag_of(access->hash), size, distance};
+static void store_slot(void *argument) {
+    struct assignment *assignment = argument;
+    struct slot old;
+    _Atomic struct slot *place = slot_of(assignment->shortcuts, assignment->hash, &old);
+    if (!place)
+        return;
+    struct slot slot = assignment->slot;
+    slot.tag = tag_of(assignment->hash);
+    slot.changed |= old.changed;
+    atomic_store_explicit(place, slot, memory_order_release);
+}
+
+static void set_slot(struct shortcuts *shortcuts, uint64_t hash, struct slot slot) {
+    if (!guard_call(store_slot, &(struct assignment){shortcuts, hash, slot}))
+        shortcuts->first_commit = UINT64_MAX; /* one is out of date, so none may be used */
 }
 
 void shortcuts_add(struct shortcuts *shortcuts, uint64_t hash, struct entry entry) {
-    guard_call(add, &(struct access){shortcuts, hash, .entry = entry});
+    size_t size = entry.key.size + LINK_SIZE + entry.bytes.size;
+    int64_t distance = entry.key.data - shortcuts->origin;
+    bool fits = entry.bytes.data == entry.key.data + entry.key.size + LINK_SIZE &&
+                size < 1U << SIZE_BITS && llabs(distance) < INT64_C(1) << (DISTANCE_BITS - 1);
+    set_slot(shortcuts, hash,
+             fits ? (struct slot){.size = size, .distance = distance}
+                  : (struct slot){.size = LEADS_NOWHERE});
+}
+
+void shortcuts_begin_move(struct shortcuts *shortcuts, uint64_t commit_id) {
+    shortcuts->next_commit = commit_id;
+}
+
+void shortcuts_mark_changed(struct shortcuts *shortcuts, uint64_t hash) {
+    set_slot(shortcuts, hash, (struct slot){.size = LEADS_NOWHERE, .changed = true});
+}
+
+void shortcuts_end_move(struct shortcuts *shortcuts) {
+    shortcuts->reached_commit = shortcuts->next_commit;
 }
 
 struct expectation {
@@ -129,11 +157,9 @@ static void expect(void *argument) {
         __builtin_prefetch(bucket_of(shortcuts, expected->hashes[i]));
     struct slot slots[LIMIT_EXPECTED_KEYS];
     size_t count = 0;
-    for (size_t i = 0; i < expected->count; i++) {
-        const struct slot *slot = slot_of(shortcuts, expected->hashes[i]);
-        if (slot && slot->size)
-            slots[count++] = *slot;
-    }
+    for (size_t i = 0; i < expected->count; i++)
+        if (slot_of(shortcuts, expected->hashes[i], &slots[count]) && slots[count].size)
+            count++;
     for (size_t line = 0; line < LINES_AHEAD; line++)
         for (size_t i = 0; i < count; i++)
             __builtin_prefetch(shortcuts->origin + slots[i].distance +
@@ -144,22 +170,35 @@ void shortcuts_expect(const struct shortcuts *shortcuts, const uint64_t *hashes,
     guard_call(expect, &(struct expectation){shortcuts, hashes, count});
 }
 
+struct access {
+    const struct shortcuts *shortcuts;
+    uint64_t hash;
+    uint64_t commit_id;
+    struct entry entry;
+    bool found;
+};
+
 static void find(void *argument) {
     struct access *access = argument;
     struct entry *entry = &access->entry;
-    const struct slot *slot = slot_of(access->shortcuts, access->hash);
+    struct slot slot;
     size_t head = entry->key.size + LINK_SIZE;
-    if (!slot || slot->size <= head)
+    if (!slot_of(access->shortcuts, access->hash, &slot) || slot.size <= head)
         return;
-    const char *place = access->shortcuts->origin + slot->distance;
-    entry->bytes = (struct slice){place + head, slot->size - head};
+    /* Asked after the slot is read, so that a move which has just begun is seen. */
+    if (slot.changed && access->shortcuts->next_commit != access->commit_id)
+        return;
+    const char *place = access->shortcuts->origin + slot.distance;
+    entry->bytes = (struct slice){place + head, slot.size - head};
     access->found = memcmp(place, entry->key.data, entry->key.size) == 0 && entry_intact(*entry);
     entry->key.data = place;
 }
 
-bool shortcuts_find(const struct shortcuts *shortcuts, uint64_t hash, struct slice stored_key,
-                    struct entry *entry) {
-    struct access access = {shortcuts, hash, .entry = {.key = stored_key}};
+bool shortcuts_find(const struct shortcuts *shortcuts, uint64_t commit_id, uint64_t hash,
+                    struct slice stored_key, struct entry *entry) {
+    if (commit_id > shortcuts->reached_commit || commit_id < shortcuts->first_commit)
+        return false;
+    struct access access = {shortcuts, hash, commit_id, .entry = {.key = stored_key}};
     bool found = guard_call(find, &access) && access.found;
     *entry = access.entry;
     return found;

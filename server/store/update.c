@@ -24,10 +24,6 @@ struct update *update_begin(struct generation *generation, struct manifest *mani
     return update;
 }
 
-static void note_row_change(struct update *update) {
-    update->generation->rows_changed_in = cursor_commit_id(update->cursor);
-}
-
 bool update_apply(struct update *update, const struct row_change *change, struct error *error) {
     struct stored_key room;
     struct entry entry = entry_of_change(change, &room, &update->fresh);
@@ -40,7 +36,7 @@ bool update_apply(struct update *update, const struct row_change *change, struct
     }
     tally_count(&update->manifest->tally, entry, 1);
     filter_add(&update->generation->filter, stored_key_hash(entry.key));
-    note_row_change(update);
+    generation_note_change(update->generation, entry.key);
     return cursor_put(update->cursor, entry, error);
 }
 
@@ -58,7 +54,7 @@ bool update_forget_deletes(struct update *update, int64_t before_ms, struct buff
         if (entry_forgettable(entry, before_ms)) {
             tally_count(&update->manifest->tally, entry, -1);
             remember(place, entry.key);
-            note_row_change(update);
+            generation_note_change(update->generation, entry.key);
             going = cursor_delete(cursor, buffer_slice(place), error) &&
                     cursor_seek(cursor, buffer_slice(place), &entry, error);
         } else {
@@ -71,6 +67,7 @@ bool update_forget_deletes(struct update *update, int64_t before_ms, struct buff
 
 bool update_commit(struct update *update, struct error *error) {
     struct entry manifest = manifest_encode(update->manifest, &update->fresh);
+    generation_note_change(update->generation, manifest.key);
     bool committed = cursor_put(update->cursor, manifest, error);
     if (committed) {
         committed = cursor_commit(update->cursor, error);

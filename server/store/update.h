@@ -20,3 +20,6 @@ bool update_forget_deletes(struct update *update, int64_t before_ms, struct buff
 /* Each frees the update. */
 bool update_commit(struct update *update, struct error *error);
 void update_abort(struct update *update);
+
+/* For the same thread, between updates. Until then, reads of a new commit are right but slower. */
+void generation_keep_up(struct generation *generation);

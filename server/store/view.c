@@ -33,12 +33,10 @@ static bool begin(struct view *view, struct error *error) {
     return view->cursor != nullptr;
 }
 
-/* They hold if no row has changed between their commit and the view's, whichever came first. */
 static void take_shortcuts(struct view *view) {
     struct generation *generation = view->generation;
     pthread_mutex_lock(&generation->mutex);
-    uint64_t earlier = MIN(generation->checked_commit_id, view->manifest_commit_id);
-    if (generation->shortcuts && generation->rows_changed_in <= earlier)
+    if (generation->shortcuts)
         view->shortcuts = shortcuts_hold(generation->shortcuts);
     pthread_mutex_unlock(&generation->mutex);
 }
@@ -66,7 +64,8 @@ void view_close(struct view *view) {
     if (!view)
         return;
     struct generation *generation = view->generation;
-    cursor_rest(view->cursor);
+    if (view->cursor)
+        cursor_rest(view->cursor);
     shortcuts_release(view->shortcuts);
     view->shortcuts = nullptr;
     pthread_mutex_lock(&generation->mutex);
@@ -110,7 +109,8 @@ bool view_get(struct view *view, struct slice key, struct row *row, struct error
     if (view->filtered && !filter_may_hold(&view->generation->filter, hash))
         return true;
     struct entry entry;
-    bool found = view->shortcuts && shortcuts_find(view->shortcuts, hash, stored, &entry);
+    bool found = view->shortcuts &&
+                 shortcuts_find(view->shortcuts, view->manifest_commit_id, hash, stored, &entry);
     if (!found && !cursor_find(view->cursor, stored, &entry, error))
         return false;
     if (entry.key.data)

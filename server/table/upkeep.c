@@ -1,5 +1,5 @@
 /* What the writer does between records: it notes confirmations, forgets old deletes, rewrites a
- * file that has grown loose, and has a changed one checked again. None of it changes a row, so
+ * file that has grown loose, and has one that has grown checked again. None of it changes a row, so
  * after a failure, which ends the session like any other, it is put off for a while. */
 #include "base/clock.h"
 #include "table/rules.h"
@@ -106,12 +106,13 @@ static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *
     if (now_ms >= writer->sweep_due_ms && tally->entries > tally->rows + tally->unreadable_keys)
         return forget_some_deletes(writer, retention_ms, error);
     if (now_ms >= MAX(writer->check_due_ms, writer->changed_ms + QUIET_MS) &&
-        generation_changed_since_check(writer->generation))
+        generation_wants_check(writer->generation, tally->entries))
         check_again(writer, now_ms);
     return true;
 }
 
 bool writer_upkeep(struct writer *writer, struct error *error) {
+    generation_keep_up(writer->generation);
     int64_t now_ms = clock_steady_ms();
     if (now_ms < writer->upkeep_due_ms || do_what_is_due(writer, now_ms, error))
         return true;

@@ -3,6 +3,7 @@ criterion = dependency('criterion')
 # Each name is a file NAME_test.c, and a program of its own.
 foreach name : [
   'avro',
+  'shortcuts',
   'store',
   'snapshot',
   'errand',

@@ -108,6 +108,8 @@ static void update_in_place(int change_count) {
         must(update_apply(update, &change, &error));
     }
     must(update_commit(update, &error));
+    if (below(4))
+        generation_keep_up(generation);
 }
 
 struct page {
@@ -219,7 +221,7 @@ Test(store, a_view_outlives_its_generation_unchanged) {
     view_close(view);
 }
 
-Test(store, shortcuts_outlast_commits_that_change_no_row_and_no_others) {
+Test(store, a_view_keeps_its_rows_while_the_shortcuts_move_on) {
     merge(2000, 0);
     must(generation_check(generation, nullptr, &error));
     for (int commit = 0; commit < 20; commit++) {
@@ -227,13 +229,11 @@ Test(store, shortcuts_outlast_commits_that_change_no_row_and_no_others) {
         update_in_place(0);
         assert_equal_to_the_map();
     }
-    cr_assert_not(generation_changed_since_check(generation));
 
     struct view *earlier = generation_view(generation, &error);
     static struct model model_then[KEYS][PARTITIONS];
     memcpy(model_then, model, sizeof model);
     update_in_place(2000);
-    cr_assert(generation_changed_since_check(generation));
     assert_equal_to_the_map();
     must(generation_check(generation, nullptr, &error));
     assert_equal_to_the_map();
