@@ -56,8 +56,9 @@ def describe_machine(build: Path) -> str:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     java = subprocess.check_output(["java", "--version"], text=True).split()[1].split("-")[0]
+    gcc = subprocess.check_output(["cc", "-dumpversion"], text=True).strip()
     cores = f"{os.process_cpu_count()} cores of {processor[1] if processor else 'a CPU'}"
-    return ", ".join([cores, f"{memory:.0f} GiB", f"Java {java}", rdkafka_of(build)])
+    return ", ".join([cores, f"{memory:.0f} GiB", f"GCC {gcc}", f"Java {java}", rdkafka_of(build)])
 
 
 def measure(workload: Workload, args: argparse.Namespace) -> Result:

@@ -144,6 +144,18 @@ Test(shortcuts, give_a_view_of_any_age_its_own_rows) {
         view_close(views[i]);
 }
 
+/* A whole check can pass between a view's beginning and its taking the shortcuts. */
+Test(shortcuts, do_not_serve_a_view_from_before_their_check) {
+    struct view *view = generation_view(generation, &error);
+    for (int step = 0; step < 5; step++)
+        update_at_random();
+    must(generation_check(generation, nullptr, &error));
+    shortcuts_release(view->shortcuts);
+    view->shortcuts = shortcuts_hold(generation->shortcuts);
+    cr_assert_eq(compare_with_search(view).reached, 0);
+    view_close(view);
+}
+
 static atomic_bool finished;
 static atomic_int wrong;
 
