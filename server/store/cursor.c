@@ -32,10 +32,27 @@ static int compare_keys(const MDB_val *sought, const MDB_val *stored) {
                          (struct slice){stored->mv_data, stored->mv_size});
 }
 
+/* LMDB reads the newest commit's number, then its root from a place that the commit after next
+ * writes over. So a reader that a commit overtook meanwhile begins again. */
+static int settle_on_a_commit(struct cursor *cursor) {
+    for (size_t tried = SIZE_MAX;;) {
+        MDB_envinfo newest;
+        size_t id = mdb_txn_id(cursor->transaction);
+        int code = mdb_env_info(cursor->tree->env, &newest);
+        if (code || newest.me_last_txnid == id || id == tried)
+            return code;
+        tried = id;
+        mdb_txn_reset(cursor->transaction);
+        if ((code = mdb_txn_renew(cursor->transaction)))
+            return code;
+    }
+}
+
 static int begin_transaction(struct call *call) {
     struct cursor *cursor = call->cursor;
     MDB_dbi database;
     int code = mdb_txn_begin(cursor->tree->env, nullptr, call->mode, &cursor->transaction);
+    code = code || call->mode != MDB_RDONLY ? code : settle_on_a_commit(cursor);
     code = code ? code : mdb_dbi_open(cursor->transaction, nullptr, 0, &database);
     code = code ? code : mdb_set_compare(cursor->transaction, database, compare_keys);
     return code ? code : mdb_cursor_open(cursor->transaction, database, &cursor->place);
@@ -71,6 +88,7 @@ void cursor_rest(struct cursor *cursor) {
 
 static int renew_transaction(struct call *call) {
     int code = mdb_txn_renew(call->cursor->transaction);
+    code = code ? code : settle_on_a_commit(call->cursor);
     return code ? code : mdb_cursor_renew(call->cursor->transaction, call->cursor->place);
 }
 
