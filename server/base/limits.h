@@ -57,4 +57,5 @@
 #define LIMIT_BATCH_RECORDS 2000         /* records fetched, confirmed and processed together */
 #define LIMIT_EXPECTED_KEYS 32           /* whose rows are fetched from memory together */
 #define LIMIT_SHORTCUT_ENTRIES 100000000 /* written at random, so they must fit in memory */
+#define LIMIT_FOLLOWED_KEYS 50000        /* changes that shortcuts catch up with, while rows wait */
 #define LIMIT_SORT_BYTES (16 * MIB)      /* rows sorted in memory before they go to a run on disk */

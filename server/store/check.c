@@ -39,23 +39,24 @@ static bool pass_under_guard(struct pass pass) {
     return tree_report_damage(pass.view->generation->tree, "it is cut short", pass.error);
 }
 
-/* Takes over both. Null shortcuts leave the generation without any. */
-static void replace_shortcuts(struct generation *generation, struct shortcuts *shortcuts,
-                              struct cursor *described) {
+/* Takes over both, and gives back the shortcuts that these replace. */
+static struct shortcuts *replace_shortcuts(struct generation *generation,
+                                           struct shortcuts *shortcuts, struct cursor *described) {
     pthread_mutex_lock(&generation->mutex);
     struct shortcuts *replaced = generation->shortcuts;
     generation->shortcuts = shortcuts;
     pthread_mutex_unlock(&generation->mutex);
-    shortcuts_release(replaced);
     cursor_close(generation->described);
     generation->described = described;
+    return replaced;
 }
 
 static void begin_check(struct generation *generation) {
     pthread_mutex_lock(&generation->check_mutex);
     generation->checking = true;
-    replace_shortcuts(generation, nullptr, nullptr);
+    struct shortcuts *replaced = replace_shortcuts(generation, nullptr, nullptr);
     pthread_mutex_unlock(&generation->check_mutex);
+    shortcuts_release(replaced);
 }
 
 /* With shortcuts, the view's cursor stays behind to keep their commit open. */
@@ -64,7 +65,6 @@ static void end_check(struct generation *generation, struct view *view,
     pthread_mutex_lock(&generation->check_mutex);
     generation->checking = false;
     if (shortcuts) {
-        generation->checked_entries = view->manifest.tally.entries;
         replace_shortcuts(generation, shortcuts, view->cursor);
         view->cursor = nullptr;
     }
@@ -91,10 +91,10 @@ bool generation_check(struct generation *generation, const atomic_bool *cancelle
     return sound;
 }
 
-bool generation_wants_check(struct generation *generation, int64_t entries) {
+bool generation_wants_check(struct generation *generation, bool quiet) {
     pthread_mutex_lock(&generation->check_mutex);
-    int64_t room = generation->checked_entries + generation->checked_entries / 4;
-    bool wanted = generation->shortcuts && (!generation->described || entries > room);
+    bool wanted = generation->shortcuts &&
+                  (generation->described ? shortcuts_are_spent(generation->shortcuts) : quiet);
     pthread_mutex_unlock(&generation->check_mutex);
     return wanted;
 }

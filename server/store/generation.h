@@ -30,8 +30,9 @@ bool generation_manifest(struct generation *generation, struct manifest *manifes
 bool generation_check(struct generation *generation, const atomic_bool *cancelled,
                       struct error *error);
 
-/* Another check would make reads faster again, now that the table has so many entries. */
-bool generation_wants_check(struct generation *generation, int64_t entries);
+/* Another check would make reads faster again. If writes outran the last one, that is only while
+ * the table is quiet. */
+bool generation_wants_check(struct generation *generation, bool quiet);
 
 /* What any reader or writer has found wrong with the file, or null. */
 const char *generation_damage(const struct generation *generation);

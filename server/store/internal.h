@@ -15,11 +15,11 @@ struct generation {
     struct filter filter;       /* gets every key written since the file was opened */
     atomic_bool filter_is_full; /* and has got the older ones too */
     struct buffer changed_keys; /* since the shortcuts' commit; for the thread that updates */
+    size_t change_count; /* of those, and of any past LIMIT_FOLLOWED_KEYS, which are not kept */
 
-    pthread_mutex_t check_mutex; /* guards these three, and is taken before the other */
+    pthread_mutex_t check_mutex; /* guards these two, and is taken before the other */
     bool checking;
     struct cursor *described; /* keeps open the commit that the shortcuts have reached, or null */
-    int64_t checked_entries;
 
     pthread_mutex_t mutex; /* guards what follows */
     struct view *resting_views;

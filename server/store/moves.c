@@ -67,21 +67,22 @@ static int by_bytes(const void *a, const void *b) {
     return slice_compare(*(const struct slice *)a, *(const struct slice *)b);
 }
 
-static bool follow(struct generation *generation, struct shortcuts *shortcuts,
-                   struct cursor *before, struct cursor *now) {
+static bool follow(struct generation *generation, struct cursor *now) {
+    struct shortcuts *shortcuts = generation->shortcuts;
     struct buffer keys = {};
     for (struct slice rest = buffer_slice(&generation->changed_keys); rest.size;) {
         struct slice key = take_sized(&rest);
         buffer_append(&keys, &key, sizeof key);
     }
     struct chase chase = {shortcuts,
-                          before,
+                          generation->described,
                           now,
                           (uintptr_t)tree_page_bytes(generation->tree),
                           .keys = (struct slice *)keys.data,
                           .key_count = keys.size / sizeof(struct slice),
                           .sound = true};
-    qsort(chase.keys, chase.key_count, sizeof *chase.keys, by_bytes);
+    if (chase.keys)
+        qsort(chase.keys, chase.key_count, sizeof *chase.keys, by_bytes);
     shortcuts_begin_move(shortcuts, cursor_commit_id(now));
     bool followed = chase.page_bytes && guard_call(follow_keys, &chase) && chase.sound;
     if (followed)
@@ -90,25 +91,35 @@ static bool follow(struct generation *generation, struct shortcuts *shortcuts,
     return followed;
 }
 
+/* Null if the shortcuts have to stay behind until the next check. */
+static struct cursor *move_to_newest(struct generation *generation) {
+    if (generation->change_count > LIMIT_FOLLOWED_KEYS)
+        return nullptr;
+    struct cursor *now = cursor_open(generation->tree, false, &(struct error){});
+    if (now && follow(generation, now))
+        return now;
+    cursor_close(now);
+    return nullptr;
+}
+
 void generation_note_change(struct generation *generation, struct slice stored_key) {
-    put_sized(&generation->changed_keys, stored_key);
+    if (++generation->change_count <= LIMIT_FOLLOWED_KEYS)
+        put_sized(&generation->changed_keys, stored_key);
 }
 
 void generation_keep_up(struct generation *generation) {
-    if (generation->changed_keys.size == 0)
+    if (generation->change_count == 0)
         return;
     pthread_mutex_lock(&generation->check_mutex);
     if (generation->described) {
-        struct cursor *now = cursor_open(generation->tree, false, &(struct error){});
-        if (!now || !follow(generation, generation->shortcuts, generation->described, now)) {
-            cursor_close(now);
-            now = nullptr; /* the shortcuts stay behind until the next check */
-        }
+        struct cursor *reached = move_to_newest(generation);
         cursor_close(generation->described);
-        generation->described = now;
+        generation->described = reached;
     }
     /* A check under way is of an older commit, and its shortcuts will have to catch up. */
-    if (!generation->checking)
+    if (!generation->checking) {
         buffer_free(&generation->changed_keys);
+        generation->change_count = 0;
+    }
     pthread_mutex_unlock(&generation->check_mutex);
 }

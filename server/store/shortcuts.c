@@ -16,6 +16,7 @@ enum {
     LINES_AHEAD = 4,
     BUCKET_SLOTS = 8,
     ENTRIES_PER_BUCKET = 5, /* about one entry in forty then finds its bucket full */
+    CROWDED_BUCKET = 6,     /* slots taken, on average */
     TAG_BITS = 12,
     SIZE_BITS = 12,
     DISTANCE_BITS = 39,
@@ -43,6 +44,7 @@ struct shortcuts {
     _Atomic uint64_t reached_commit;
     _Atomic uint64_t next_commit; /* the same, but during a move */
     atomic_int holders;
+    uint64_t slots_taken;
 };
 
 struct shortcuts *shortcuts_new(const char *folder, const char *origin, int64_t entry_count,
@@ -59,8 +61,8 @@ struct shortcuts *shortcuts_new(const char *folder, const char *origin, int64_t 
     if (buckets == MAP_FAILED)
         return nullptr;
     struct shortcuts *shortcuts = allocate(1, sizeof *shortcuts);
-    *shortcuts =
-        (struct shortcuts){buckets, bucket_count, origin, commit_id, commit_id, commit_id, 1};
+    *shortcuts = (struct shortcuts){buckets,   bucket_count, origin,      commit_id,
+                                    commit_id, commit_id,    .holders = 1};
     return shortcuts;
 }
 
@@ -109,6 +111,7 @@ static void store_slot(void *argument) {
     _Atomic struct slot *place = slot_of(assignment->shortcuts, assignment->hash, &old);
     if (!place)
         return;
+    assignment->shortcuts->slots_taken += old.size == 0;
     struct slot slot = assignment->slot;
     slot.tag = tag_of(assignment->hash);
     slot.changed |= old.changed;
@@ -140,6 +143,11 @@ void shortcuts_mark_changed(struct shortcuts *shortcuts, uint64_t hash) {
 
 void shortcuts_end_move(struct shortcuts *shortcuts) {
     shortcuts->reached_commit = shortcuts->next_commit;
+}
+
+bool shortcuts_are_spent(const struct shortcuts *shortcuts) {
+    return shortcuts->slots_taken > CROWDED_BUCKET * shortcuts->bucket_count ||
+           shortcuts->first_commit > shortcuts->reached_commit;
 }
 
 struct expectation {

@@ -30,6 +30,9 @@ void shortcuts_begin_move(struct shortcuts *shortcuts, uint64_t commit_id);
 void shortcuts_mark_changed(struct shortcuts *shortcuts, uint64_t hash);
 void shortcuts_end_move(struct shortcuts *shortcuts);
 
+/* New keys have crowded them, or the disk has failed them. */
+bool shortcuts_are_spent(const struct shortcuts *shortcuts);
+
 /* Has the processor fetch the entries of so many keys, LIMIT_EXPECTED_KEYS at most. */
 void shortcuts_expect(const struct shortcuts *shortcuts, const uint64_t *hashes, size_t count);
 

@@ -105,8 +105,8 @@ static bool do_what_is_due(struct writer *writer, int64_t now_ms, struct error *
         return thread_call_in_bulk("table-loader", rewrite, writer, error);
     if (now_ms >= writer->sweep_due_ms && tally->entries > tally->rows + tally->unreadable_keys)
         return forget_some_deletes(writer, retention_ms, error);
-    if (now_ms >= MAX(writer->check_due_ms, writer->changed_ms + QUIET_MS) &&
-        generation_wants_check(writer->generation, tally->entries))
+    if (now_ms >= writer->check_due_ms &&
+        generation_wants_check(writer->generation, now_ms >= writer->changed_ms + QUIET_MS))
         check_again(writer, now_ms);
     return true;
 }

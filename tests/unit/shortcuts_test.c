@@ -200,7 +200,34 @@ Test(shortcuts, are_right_for_a_reader_while_they_move) {
     cr_assert_eq(wrong, 0);
 }
 
-Test(shortcuts, are_made_anew_once_the_table_has_grown_by_a_quarter) {
-    cr_assert_not(generation_wants_check(generation, FIRST_KEYS * 5 / 4));
-    cr_assert(generation_wants_check(generation, FIRST_KEYS * 5 / 4 + 1));
+static void write_rows(int first, int count, int key_count) {
+    struct update *update = update_begin(generation, &manifest, &error);
+    for (int i = 0; i < count; i++) {
+        struct row_change change = change_of(first + i % key_count, ROW_PRESENT);
+        must(update_apply(update, &change, &error));
+    }
+    must(update_commit(update, &error));
+    generation_keep_up(generation);
+}
+
+Test(shortcuts, are_made_anew_when_new_keys_crowd_them) {
+    write_rows(0, FIRST_KEYS, FIRST_KEYS);
+    cr_assert_not(generation_wants_check(generation, true));
+    write_rows(FIRST_KEYS, FIRST_KEYS / 2, FIRST_KEYS);
+    cr_assert(generation_wants_check(generation, false));
+    must(generation_check(generation, nullptr, &error));
+    cr_assert_not(generation_wants_check(generation, true));
+}
+
+Test(shortcuts, wait_for_a_quiet_time_after_too_many_changes) {
+    write_rows(0, LIMIT_FOLLOWED_KEYS, 10);
+    struct view *view = generation_view(generation, &error);
+    cr_assert_eq(compare_with_search(view).reached, 0);
+    view_close(view);
+    cr_assert_not(generation_wants_check(generation, false));
+    cr_assert(generation_wants_check(generation, true));
+    must(generation_check(generation, nullptr, &error));
+    update_at_random();
+    generation_keep_up(generation);
+    assert_up_to_date();
 }
