@@ -31,9 +31,10 @@ def publish(fresh: list[Result], order: list[str]) -> None:
 
 
 def machines(results: list[Result]) -> str:
-    usual = results[0].machine
-    others = [f"`{r.workload}` ran on {r.machine}.\n" for r in results if r.machine != usual]
-    return "".join([f"Measured on {usual}.\n", *others])
+    workloads: dict[str, list[str]] = {}
+    for result in results:
+        workloads.setdefault(result.machine, []).append(f"`{result.workload}`")
+    return "".join(f"- On {machine}: {', '.join(names)}.\n" for machine, names in workloads.items())
 
 
 def position(ratio: float) -> float:
