@@ -67,27 +67,27 @@ static int by_bytes(const void *a, const void *b) {
     return slice_compare(*(const struct slice *)a, *(const struct slice *)b);
 }
 
+static struct slice *sorted_changed_keys(const struct generation *generation) {
+    struct slice *keys = allocate(generation->change_count, sizeof *keys);
+    struct slice rest = buffer_slice(&generation->changed_keys);
+    for (size_t i = 0; i < generation->change_count; i++)
+        keys[i] = take_sized(&rest);
+    qsort(keys, generation->change_count, sizeof *keys, by_bytes);
+    return keys;
+}
+
 static bool follow(struct generation *generation, struct cursor *now) {
     struct shortcuts *shortcuts = generation->shortcuts;
-    struct buffer keys = {};
-    for (struct slice rest = buffer_slice(&generation->changed_keys); rest.size;) {
-        struct slice key = take_sized(&rest);
-        buffer_append(&keys, &key, sizeof key);
-    }
-    struct chase chase = {shortcuts,
-                          generation->described,
-                          now,
-                          (uintptr_t)tree_page_bytes(generation->tree),
-                          .keys = (struct slice *)keys.data,
-                          .key_count = keys.size / sizeof(struct slice),
+    struct slice *keys = sorted_changed_keys(generation);
+    struct chase chase = {shortcuts,    generation->described,
+                          now,          (uintptr_t)tree_page_bytes(generation->tree),
+                          .keys = keys, .key_count = generation->change_count,
                           .sound = true};
-    if (chase.keys)
-        qsort(chase.keys, chase.key_count, sizeof *chase.keys, by_bytes);
     shortcuts_begin_move(shortcuts, cursor_commit_id(now));
     bool followed = chase.page_bytes && guard_call(follow_keys, &chase) && chase.sound;
     if (followed)
         shortcuts_end_move(shortcuts);
-    buffer_free(&keys);
+    free(keys);
     return followed;
 }
 

@@ -1,5 +1,5 @@
 /* What the writer does between records: it notes confirmations, forgets old deletes, rewrites a
- * file that has grown loose, and has one that has grown checked again. None of it changes a row, so
+ * file that has grown loose, and keeps its shortcuts fit for use. None of it changes a row, so
  * after a failure, which ends the session like any other, it is put off for a while. */
 #include "base/clock.h"
 #include "table/rules.h"
